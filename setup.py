@@ -1,0 +1,35 @@
+"""Builds the compiled solvers; everything else is declared in pyproject.toml."""
+
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+SOLVERS = Path("src/kinsvm/solvers")
+# Without fused multiply-adds the AVX2 and the portable kernels round alike.
+FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+
+extensions = [
+    Extension(
+        f"kinsvm.solvers.{source.stem}",
+        [source.as_posix()],
+        include_dirs=[SOLVERS.as_posix()],
+        depends=[header.as_posix() for header in SOLVERS.glob("*.h")],
+        extra_compile_args=FLAGS,
+    )
+    for source in sorted(SOLVERS.glob("*.pyx"))
+]
+directives = {
+    "boundscheck": False,
+    "cdivision": True,
+    "initializedcheck": False,
+    "language_level": 3,
+    "wraparound": False,
+}
+setup(
+    ext_modules=cythonize(
+        extensions, build_dir="build", include_path=["src"], compiler_directives=directives
+    ),
+    options={"build_ext": {"parallel": 2}},
+)

@@ -1,0 +1,1 @@
+"""Risk bounds as pure functions."""

@@ -1,0 +1,1 @@
+"""Does transfer help, how wrong can a model be, and what drives it."""

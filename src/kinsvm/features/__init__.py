@@ -1,0 +1,1 @@
+"""Text, molecules and tables to matrices with named columns."""

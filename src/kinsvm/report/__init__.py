@@ -1,0 +1,1 @@
+"""Records as terminal tables, plots and HTML pages."""

@@ -1,0 +1,1 @@
+"""Bi & Vapnik's norm-constrained SVM and feature selector."""

@@ -1,0 +1,1 @@
+"""Estimators whose regulariser comes from related tasks."""

@@ -81,8 +81,7 @@ def support_cost(n_selected: int, n_features: int) -> float:
     check_count("n_features", n_features)
     check_count("n_selected", n_selected, most=n_features)
     k, m = int(n_selected), int(n_features)
-    subsets = math.lgamma(m + 1) - math.lgamma(k + 1) - math.lgamma(m - k + 1)
-    return subsets + math.log(k * (k + 1))
+    return math.log(math.comb(m, k) * k * (k + 1))
 
 
 def sparse_vc_bound(

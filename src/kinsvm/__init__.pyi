@@ -3,6 +3,7 @@ from .common.errors import InputError as InputError
 from .common.errors import InputWarning as InputWarning
 from .common.progress import show_progress as show_progress
 from .common.task import Task as Task
+from .features.molecules import MoleculeFeatures as MoleculeFeatures
 from .features.text import TextFeatures as TextFeatures
 
 __version__: str

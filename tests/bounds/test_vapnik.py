@@ -67,7 +67,7 @@ def test_fitting_random_labels_with_tiny_margins_earns_no_good_score():
 def test_choosing_one_feature_can_fit_any_labels_so_it_must_be_paid_for():
     X = np.array(list(itertools.product([-1, 1], repeat=10))).T
     y = np.random.default_rng(0).choice([-1, 1], 10)
-    assert (X.T == y).all(axis=1).any()
+    assert (y == X.T).all(axis=1).any()
     assert vc_dimension(1, 1024) == 2
     assert sparse_vc_bound(0, 1, 1024, 10) > 0.5
     # The same construction on 200 rows, where ignoring the choice claims better than chance.

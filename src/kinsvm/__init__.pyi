@@ -5,5 +5,6 @@ from .common.progress import show_progress as show_progress
 from .common.task import Task as Task
 from .features.molecules import MoleculeFeatures as MoleculeFeatures
 from .features.text import TextFeatures as TextFeatures
+from .report.write import write_report as write_report
 
 __version__: str

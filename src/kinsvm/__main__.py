@@ -1,0 +1,3 @@
+from kinsvm.cli import main
+
+main()

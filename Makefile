@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-BUILD_INPUTS := pyproject.toml setup.py $(wildcard $(addprefix src/kinsvm/solvers/*.,pyx pxd h))
+BUILD_INPUTS := pyproject.toml setup.py $(wildcard $(addprefix src/kinsvm/*/*.,pyx pxd h))
 
 .PHONY: demo test lint clean
 
@@ -18,7 +18,7 @@ lint: $(VENV)/.developing
 	$(BIN)/lint-imports
 
 clean:
-	rm -rf $(VENV) build dist src/*.egg-info src/kinsvm/solvers/*.so
+	rm -rf $(VENV) build dist src/*.egg-info src/kinsvm/*/*.so
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

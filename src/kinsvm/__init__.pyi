@@ -8,3 +8,5 @@ from .features.text import TextFeatures as TextFeatures
 from .report.write import write_report as write_report
 
 __version__: str
+from .linear.svm import LinearSVM as LinearSVM
+from .linear.svm import LinearSVMCV as LinearSVMCV

@@ -1,6 +1,6 @@
 """Independent jobs through joblib, with results that do not depend on how they were run."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, Literal, TypeVar
@@ -16,24 +16,31 @@ R = TypeVar("R")
 
 def map_jobs(
     function: Callable[[T], R],
-    items: Sequence[T],
+    items: Iterable[T],
     *,
     n_jobs: int | None,
     description: str,
     prefer: Literal["threads", "processes"] = "threads",
+    share_memory: bool = False,
 ) -> list[R]:
     """`[function(item) for item in items]`, on the active joblib backend.
 
     The solvers release the GIL, so threads are the default. A worker process cannot raise a
-    warning in the caller: jobs return what there is to say.
+    warning in the caller: jobs return what there is to say. `share_memory` insists on threads.
     """
     with single_threaded_blas():
         if effective_n_jobs(n_jobs) == 1:
             return [function(item) for item in track(items, description)]
-        parallel = Parallel(n_jobs=n_jobs, prefer=prefer, return_as="generator_unordered")
+        parallel = Parallel(
+            n_jobs=n_jobs,
+            prefer=prefer,
+            require="sharedmem" if share_memory else None,
+            return_as="generator_unordered",
+        )
+        total = len(items) if isinstance(items, Sized) else None
         jobs = (delayed(_run_numbered)(function, *numbered) for numbered in enumerate(items))
-        results = dict(track(parallel(jobs), description, total=len(items)))
-    return [results[number] for number in range(len(items))]
+        results = dict(track(parallel(jobs), description, total))
+    return [results[number] for number in range(len(results))]
 
 
 @contextmanager

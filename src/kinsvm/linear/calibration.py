@@ -1,0 +1,61 @@
+"""Scores to probabilities by one temperature, and the shift for another prevalence."""
+
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import log_softmax, softmax
+
+from kinsvm.common.arrays import Floats, Ints
+from kinsvm.common.errors import InputError, listing
+
+_SHARPNESS = np.geomspace(0.02, 30, 48)  # 1 / temperature, for scores of unit mean size
+_USUAL_SHARPNESS = 1.5
+
+
+def probabilities(scores: Floats, temperature: float) -> Floats:
+    """Scores of shape (k, n_rows) as probabilities of shape (n_rows, n_classes)."""
+    return softmax(_logits(scores) / temperature, axis=0).T
+
+
+def fit_temperature(held_out: Floats, codes: Ints, weights: Floats) -> float:
+    """The posterior mean of the log temperature, under a prior that matters for few labels."""
+    tested = ~np.isnan(held_out).any(axis=0)
+    if not tested.any():
+        return 1.0
+    logits, codes, weights = _logits(held_out[:, tested]), codes[tested], weights[tested]
+    size = float(np.average(np.ptp(logits, axis=0), weights=weights))
+    if size < 1e-12:
+        return 1.0
+    rows = np.arange(len(codes))
+    likelihood = [log_softmax(logits * s / size, axis=0)[codes, rows] @ weights for s in _SHARPNESS]
+    posterior = softmax(likelihood - np.log(_SHARPNESS / _USUAL_SHARPNESS) ** 2 / 2)
+    return size / float(np.exp(posterior @ np.log(_SHARPNESS)))
+
+
+def prevalence_shift(prevalence: Any, classes: NDArray[Any], fitted_shares: Floats) -> Floats:
+    """What Bayes' rule adds to each log-odds when the classes have other shares than in fitting."""
+    shift = np.log(_shares(prevalence, classes.tolist()) / np.maximum(fitted_shares, 1e-12))
+    return np.diff(shift) if len(classes) == 2 else shift
+
+
+def _shares(prevalence: Any, labels: list[Any]) -> Floats:
+    if isinstance(prevalence, Real) and len(labels) == 2:
+        prevalence = {labels[1]: prevalence}
+    if not isinstance(prevalence, Mapping) or not set(prevalence) <= set(labels):
+        raise InputError(
+            f"prevalence must map classes ({listing(labels)}) to their shares, or for two classes "
+            f"be the share of the second, not {prevalence!r}."
+        )
+    n_others = len(labels) - len(prevalence)
+    rest = (1 - sum(prevalence.values())) / max(n_others, 1)
+    shares = np.array([prevalence.get(label, rest) for label in labels], dtype=float)
+    if not (shares > 0).all() or abs(shares.sum() - 1) > 1e-6:
+        raise InputError("prevalence must give each class a share above 0, with a sum of 1.")
+    return shares
+
+
+def _logits(scores: Floats) -> Floats:
+    return np.vstack([np.zeros_like(scores), scores]) if len(scores) == 1 else scores

@@ -1,0 +1,108 @@
+"""Choosing column scales and C by cross-validated accuracy: the plain SVM and Algorithm 1."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+
+from kinsvm.common.arrays import Floats, squared
+from kinsvm.common.parallel import map_jobs
+from kinsvm.linear.training import Fit, Training, predicted_codes
+from kinsvm.solvers.hinge import Solver
+
+PAPER_CS = np.logspace(-3, 4, 15)
+
+
+@dataclass(frozen=True)
+class Search:
+    """The best setting's `fit`, its place in the grid, and `accuracy` (scales, Cs, folds)."""
+
+    fit: Fit
+    best: tuple[int, int]
+    accuracy: Floats
+
+    def publish(self, estimator: Any, params: list[dict[str, float]]) -> Fit:
+        """Give the estimator the attributes of a `GridSearchCV` over these settings."""
+        by_fold = self.accuracy.reshape(len(params), -1)
+        tested = by_fold if by_fold.size else np.full((len(params), 1), np.nan)
+        means = tested.mean(axis=1)
+        ranks = rankdata(-np.nan_to_num(means).round(12), method="min").astype(np.int32)
+        estimator.cv_results_ = {
+            **{f"param_{name}": np.array([p[name] for p in params]) for name in params[0]},
+            "params": params,
+            **{f"split{fold}_test_score": scores for fold, scores in enumerate(by_fold.T)},
+            "mean_test_score": means,
+            "std_test_score": tested.std(axis=1),
+            "rank_test_score": ranks,
+        }
+        estimator.best_index_ = int(np.ravel_multi_index(self.best, self.accuracy.shape[:2]))
+        estimator.best_params_ = params[estimator.best_index_]
+        estimator.best_score_ = float(means[estimator.best_index_])
+        return self.fit
+
+
+def fit_fixed(training: Training, solver: Solver, C: float, weights: Floats) -> Fit:
+    """One SVM for each of the training targets, over the solver's columns."""
+    watch = training.convergence.watch
+    solutions = [watch(solver.path(y, weights, [C]))[0] for y in training.targets]
+    return Fit(np.array([s.coef for s in solutions]), np.array([s.intercept for s in solutions]))
+
+
+def search(
+    training: Training,
+    Cs: Floats,
+    scales: Floats | None = None,
+    *,
+    refit: bool = True,
+    n_jobs: int | None = None,
+) -> Search:
+    """Try each C with each row of `scales` (default: unscaled columns). Ties go to the first.
+
+    Without `refit`, the model is the mean of the best setting's models on the training folds.
+    """
+    solver, folds = Solver(training.X, training.settings), training.folds
+    if len(folds):
+        solvers = [solver] if scales is None else solver.rescaled(scales)
+        trials = map_jobs(
+            lambda scaled: _cross_validate(training, scaled, Cs),
+            solvers,
+            n_jobs=n_jobs,
+            description="Tuning",
+            share_memory=True,
+        )
+        accuracy = np.array([accuracy for accuracy, _ in trials])
+        means = accuracy.mean(axis=2).round(12)
+        best_scale, best_C = map(int, np.unravel_index(means.argmax(), means.shape))
+        held_out = trials[best_scale][1][:, best_C]
+    else:
+        accuracy, held_out = np.empty((1 if scales is None else len(scales), len(Cs), 0)), None
+        best_scale, best_C = 0, _untested_choice(training, Cs)
+
+    scale = 1.0 if scales is None else scales[best_scale]
+    if scales is not None:
+        (solver,) = solver.rescaled(scales[[best_scale]])
+    weightings = [training.weights] if refit or not len(folds) else folds.train
+    fits = [fit_fixed(training, solver, Cs[best_C], weights) for weights in weightings]
+    coef = training.widen(scale * np.mean([fit.coef for fit in fits], axis=0))
+    intercept = np.mean([fit.intercept for fit in fits], axis=0)
+    return Search(Fit(coef, intercept, held_out), (best_scale, best_C), accuracy)
+
+
+def _cross_validate(training: Training, solver: Solver, Cs: Floats) -> tuple[Floats, Floats]:
+    """Weighted accuracy (Cs, folds) and out-of-fold scores (k, Cs, rows)."""
+    folds, watch = training.folds, training.convergence.watch
+    scores = np.array(
+        [watch(solver.cross_fit(y, folds.train, Cs)).scores for y in training.targets]
+    )
+    test_weights = folds.test * training.weights
+    right = predicted_codes(scores) == training.codes
+    accuracy = np.einsum("fcr,fr->cf", right, test_weights) / test_weights.sum(axis=1)
+    return accuracy, folds.held_out(scores.swapaxes(0, 1))
+
+
+def _untested_choice(training: Training, Cs: Floats) -> int:
+    """With no folds, a C at which a lone row can hold its own against the other class."""
+    shares = training.weights / training.weights.sum()
+    spread = (shares @ squared(training.X)).sum() - ((shares @ training.X) ** 2).sum()
+    return int(np.abs(np.log(Cs * max(spread, 1e-300) / 10)).argmin())

@@ -1,0 +1,216 @@
+"""The SVM dual from the rows themselves, for many rows, in memory linear in the non-zeros:
+
+    maximise  y·β − ½‖w‖² − b·Σβ − ½ρ (Σβ)²    subject to  low ≤ β ≤ high,  w = Σ β_i x_i.
+
+One β_i at a time is set to its optimum, in random order, skipping rows that sit firmly on a bound
+(Hsieh et al.'s dual coordinate descent with shrinking). The last two terms are an augmented
+Lagrangian for Σβ = 0, whose multiplier b is the unpenalised intercept; ρ = 0 leaves it out.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memset
+
+from kinsvm.solvers._dual cimport Dual
+from kinsvm.solvers.kernels cimport FAR, prefetch
+
+cdef double PASSES_BETWEEN_CHECKS = 10  # shrinking can be wrong, and only a check finds out
+
+
+cdef class RowDual(Dual):
+    cdef const double[::1] values
+    cdef const int[::1] columns         # None for dense rows
+    cdef const int64_t[::1] starts
+    cdef bint dense
+    cdef int width
+    cdef double[::1] w
+    cdef double[::1] row_norms2         # of the rows of the data
+    cdef int[::1] active
+    cdef int n_active
+    cdef double rho, imbalance          # imbalance = Σβ
+    cdef double residual, worst         # the sum and the largest of the violations of optimality
+    cdef uint64_t random_state
+
+    def __init__(self, X, bint fit_intercept, bint portable):
+        super().__init__(X.shape[0], fit_intercept, portable)
+        self.width = X.shape[1]
+        self.dense = not sparse.issparse(X)
+        if self.dense:
+            self.values = np.ravel(X)
+            self.starts = self.width * np.arange(self.n_rows + 1, dtype=np.int64)
+        else:
+            self.values = np.ascontiguousarray(X.data)
+            self.columns = np.ascontiguousarray(X.indices, dtype=np.intc)
+            self.starts = np.ascontiguousarray(X.indptr, dtype=np.int64)
+        self.w = np.zeros(self.width)
+        self.active = np.zeros(self.n_rows, dtype=np.intc)
+        self.row_norms2 = np.zeros(self.n_rows)
+        cdef int row
+        cdef const double *x
+        with nogil:
+            for row in range(self.n_rows):
+                x = &self.values[self.starts[row]]
+                self.row_norms2[row] = self.kernels.dot(x, x, self.length(row))
+
+    cdef int begin_fold(self) except -1 nogil:
+        memset(&self.w[0], 0, self.width * sizeof(double))
+        self.random_state = 0x9E3779B97F4A7C15ULL
+        self.imbalance = 0
+        return 0
+
+    cdef void begin_C(self, double growth) noexcept nogil:
+        cdef int i
+        cdef double typical = 0, total_cost = 0
+        for i in range(self.width):
+            self.w[i] *= growth
+        for i in range(self.n):
+            typical += self.row_norms2[self.rows[i]] / self.n
+            total_cost += self.high[i] - self.low[i]
+        # A small ρ disturbs the steps least, but it must be able to carry b across the margin.
+        self.rho = max(0.05 * typical, 10 / total_cost) if self.fit_intercept else 0
+
+    cdef double improve(self, double tol, double max_passes) except -1 nogil:
+        cdef double passes = 0.5  # the check that follows
+        self.choose_active_rows()
+        if self.residual == 0:
+            return 0
+        # The gap falls about as the residual does, which tells when a check is worth its pass.
+        cdef double wanted = tol * self.primal / max(self.primal - self.dual, 1e-300)
+        cdef double target = self.residual * min(max(wanted, 1e-3), 0.5)
+        while self.n_active and passes < min(max_passes, PASSES_BETWEEN_CHECKS) + 0.5:
+            passes += <double>self.n_active / self.n
+            self.sweep()
+            if self.residual <= target:
+                break
+        if self.fit_intercept:
+            self.rebalance()
+        return passes
+
+    cdef void choose_active_rows(self) noexcept nogil:
+        cdef int i
+        cdef double violation
+        self.residual = self.worst = 0
+        for i in range(self.n):
+            violation = max(self.violation(i, self.g[i] - self.intercept), 0.0)
+            self.residual += violation
+            self.worst = max(self.worst, violation)
+        self.n_active = 0
+        for i in range(self.n):
+            if self.violation(i, self.g[i] - self.intercept) >= -self.worst:
+                self.active[self.n_active] = i
+                self.n_active += 1
+
+    cdef inline double violation(self, int i, double slope) noexcept nogil:
+        """How much β_i wants to move; negative by as much as it presses on its bound."""
+        if self.beta[i] == self.low[i]:
+            return slope
+        if self.beta[i] == self.high[i]:
+            return -slope
+        return abs(slope)
+
+    cdef int sweep(self) except -1 nogil:
+        """Visit each active row once, and drop those that press hard on their bound."""
+        cdef int k, i, row, kept = 0
+        cdef double slope, violation, curvature, best, firm = -self.worst
+        self.shuffle()
+        self.residual = self.worst = 0
+        for k in range(self.n_active):
+            if k + 2 < self.n_active:
+                self.fetch(self.rows[self.active[k + 2]])
+            i = self.active[k]
+            row = self.rows[i]
+            slope = self.y[i] - self.score(row) - self.intercept - self.rho * self.imbalance
+            violation = self.violation(i, slope)
+            if violation >= firm:
+                self.active[kept] = i
+                kept += 1
+            if violation > 0:
+                self.residual += violation
+                self.worst = max(self.worst, violation)
+                curvature = self.row_norms2[row] + self.rho
+                best = self.beta[i] + (slope / curvature if curvature > 0 else slope * FAR)
+                self.set_beta(i, best)
+            if k % 256 == 0:
+                self.poll(1024.0 * (self.length(row) + 16))
+        self.n_active = kept
+        self.intercept += self.rho * self.imbalance
+        return 0
+
+    cdef void rebalance(self) noexcept nogil:
+        """Make Σβ = 0, as the dual bound needs. Rows inside their box give it at least cost."""
+        cdef int i, any_row
+        for any_row in range(2):
+            for i in range(self.n):
+                if abs(self.imbalance) <= 1e-16 * abs(self.beta[i]):
+                    return
+                if self.beta[i] != 0 and (any_row or self.low[i] < self.beta[i] < self.high[i]):
+                    self.set_beta(i, self.beta[i] - self.imbalance)
+
+    cdef void update_scores(self) noexcept nogil:
+        cdef int row
+        for row in range(self.n_rows):
+            self.scores[row] = self.score(row)
+
+    cdef void copy_coef(self, double *coef) noexcept nogil:
+        self.kernels.axpy(coef, self.stretch, &self.w[0], self.width)
+
+    cdef inline void set_beta(self, int i, double value) noexcept nogil:
+        """Set β_i as near to the value as its box allows, and keep w and Σβ current."""
+        value = min(max(value, self.low[i]), self.high[i])
+        if value != self.beta[i]:
+            self.add_row(self.rows[i], value - self.beta[i])
+            self.imbalance += value - self.beta[i]
+            self.beta[i] = value
+
+    cdef void shuffle(self) noexcept nogil:
+        cdef int k, other
+        for k in range(self.n_active - 1, 0, -1):
+            self.random_state = self.random_state * 6364136223846793005ULL + 1442695040888963407ULL
+            other = ((self.random_state >> 32) * (k + 1)) >> 32
+            self.active[k], self.active[other] = self.active[other], self.active[k]
+
+    # Rows, dense or sparse
+
+    cdef inline int length(self, int row) noexcept nogil:
+        return self.starts[row + 1] - self.starts[row]
+
+    cdef inline void fetch(self, int row) noexcept nogil:
+        """Ask for a sparse row ahead of its turn: the order is random, so no hardware does."""
+        cdef int64_t k = self.starts[row], stop = min(self.starts[row + 1], k + 192)
+        while k < stop and not self.dense:
+            prefetch(&self.columns[k])
+            prefetch(&self.values[k])
+            prefetch(&self.values[k] + 8)
+            k += 16
+
+    cdef inline double score(self, int row) noexcept nogil:
+        cdef int k = 0, length = self.length(row)
+        cdef const double *x = &self.values[self.starts[row]]
+        cdef const double *w = &self.w[0]
+        if self.dense:
+            return self.kernels.dot(x, w, length)
+        cdef const int *at = &self.columns[self.starts[row]]
+        cdef double a = 0, b = 0, c = 0, d = 0  # four sums, so that additions overlap
+        while k + 4 <= length:
+            a += x[k] * w[at[k]]
+            b += x[k + 1] * w[at[k + 1]]
+            c += x[k + 2] * w[at[k + 2]]
+            d += x[k + 3] * w[at[k + 3]]
+            k += 4
+        while k < length:
+            a += x[k] * w[at[k]]
+            k += 1
+        return (a + b) + (c + d)
+
+    cdef inline void add_row(self, int row, double factor) noexcept nogil:
+        cdef int k, length = self.length(row)
+        cdef const double *x = &self.values[self.starts[row]]
+        cdef double *w = &self.w[0]
+        if self.dense:
+            self.kernels.axpy(w, factor, x, length)
+            return
+        cdef const int *at = &self.columns[self.starts[row]]
+        for k in range(length):
+            w[at[k]] += factor * x[k]

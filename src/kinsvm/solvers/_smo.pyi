@@ -1,0 +1,9 @@
+from kinsvm.common.arrays import Floats
+from kinsvm.solvers._dual import Dual
+
+MAX_ROWS: int
+
+class GramDual(Dual):
+    def __init__(
+        self, gram: Floats, most_rows: int, fit_intercept: bool, portable: bool
+    ) -> None: ...

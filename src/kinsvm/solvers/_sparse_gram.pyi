@@ -1,0 +1,3 @@
+from kinsvm.common.arrays import Floats, Matrix
+
+def sparse_grams(X: Matrix, diagonals: Floats) -> Floats: ...

@@ -1,15 +1,14 @@
 """A record to an HTML file."""
 
 from functools import singledispatch
-from os import PathLike
-from pathlib import Path
 
 from kinsvm.common.errors import InputError
+from kinsvm.common.files import PathLike, write_text
 from kinsvm.report.blocks import Page
 from kinsvm.report.html import render_page
 
 
-def write_report(record: object, path: str | PathLike[str]) -> None:
+def write_report(record: object, path: PathLike) -> None:
     """Write a record as one self-contained HTML page, with its plots inside.
 
     Parameters
@@ -19,7 +18,7 @@ def write_report(record: object, path: str | PathLike[str]) -> None:
     path : str or path
         Replaced only once the whole page is written.
     """
-    Path(path).write_bytes(render_page(_page(record)).encode())
+    write_text(path, render_page(_page(record)))
 
 
 @singledispatch

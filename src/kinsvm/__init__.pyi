@@ -6,6 +6,7 @@ from .common.task import Task as Task
 from .features.molecules import MoleculeFeatures as MoleculeFeatures
 from .features.text import TextFeatures as TextFeatures
 from .report.write import write_report as write_report
+from .transfer.multitask import MultiTaskSVM as MultiTaskSVM
 
 __version__: str
 from .linear.svm import LinearSVM as LinearSVM

@@ -3,6 +3,12 @@ from .common.errors import InputError as InputError
 from .common.errors import InputWarning as InputWarning
 from .common.progress import show_progress as show_progress
 from .common.task import Task as Task
+from .evaluation.certificate import Certificate as Certificate
+from .evaluation.certify import certify as certify
+from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.shortlist import predict_confident as predict_confident
+from .evaluation.shortlist import top_rows as top_rows
+from .evaluation.shortlist import uncertain_rows as uncertain_rows
 from .features.molecules import MoleculeFeatures as MoleculeFeatures
 from .features.text import TextFeatures as TextFeatures
 from .report.write import write_report as write_report

@@ -1,12 +1,16 @@
 import base64
+import json
 import re
+from dataclasses import dataclass
 from xml.etree import ElementTree
 
+import numpy as np
+import polars as pl
 import pytest
 
 from kinsvm import InputError, write_report
 from kinsvm.report.blocks import Page, Plot, Section, Table, shorten
-from kinsvm.report.terminal import show
+from kinsvm.report.terminal import show, show_json
 
 AWKWARD = "<b>[red]$\\x_$ :smile: 日本\x1b[2J"
 
@@ -14,6 +18,18 @@ AWKWARD = "<b>[red]$\\x_$ :smile: 日本\x1b[2J"
 def test_the_terminal_prints_users_text_as_it_is(capsys):
     show(AWKWARD, Table([AWKWARD, "n"], [[AWKWARD, "1"]], caption=AWKWARD))
     assert capsys.readouterr().out.count(AWKWARD.replace("\x1b", "\\x1b")) == 4
+
+
+def test_json_is_strict_and_holds_tables_as_rows(capsys):
+    @dataclass
+    class Record:
+        table: pl.DataFrame
+        values: np.ndarray
+        _private: int = 0
+
+    show_json(Record(pl.DataFrame({"a": [1.5, np.nan]}), np.array([1, np.inf])))
+    expected = {"table": [{"a": 1.5}, {"a": None}], "values": [1, None]}
+    assert json.loads(capsys.readouterr().out) == expected
 
 
 def test_a_page_escapes_text_and_a_plot_keeps_it(tmp_path):

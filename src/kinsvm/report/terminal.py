@@ -1,4 +1,10 @@
-"""Results on stdout. Users' text is never read as markup."""
+"""Results on stdout, for people or as JSON. Users' text is never read as markup."""
+
+import dataclasses
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
 
 import rich.box
 import rich.table
@@ -27,6 +33,11 @@ def show(*blocks: Block) -> None:
             console.print(Text(printable(block)))
 
 
+def show_json(record: Any) -> None:
+    """Print a record as strict JSON: tables become lists of rows, and NaN becomes null."""
+    print(json.dumps(_plain(record), indent=2, allow_nan=False))
+
+
 def _grid(table: Table) -> rich.table.Table:
     grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
     for position, name in enumerate(table.columns):
@@ -40,3 +51,22 @@ def _grid(table: Table) -> rich.table.Table:
 
 def _cell(text: str) -> Text:
     return Text(printable(text))
+
+
+def _plain(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        names = [field.name for field in dataclasses.fields(value)]
+        return {name: _plain(getattr(value, name)) for name in names if not name.startswith("_")}
+    if hasattr(value, "to_dicts"):
+        return _plain(value.to_dicts())
+    if hasattr(value, "to_list"):
+        return _plain(value.to_list())
+    if hasattr(value, "tolist"):
+        return _plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | None) else str(value)

@@ -9,11 +9,15 @@ from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.shortlist import predict_confident as predict_confident
 from .evaluation.shortlist import top_rows as top_rows
 from .evaluation.shortlist import uncertain_rows as uncertain_rows
+from .features.indexed import IndexedFeatures as IndexedFeatures
 from .features.molecules import MoleculeFeatures as MoleculeFeatures
+from .features.table import TableFeatures as TableFeatures
 from .features.text import TextFeatures as TextFeatures
+from .linear.svm import LinearSVM as LinearSVM
+from .linear.svm import LinearSVMCV as LinearSVMCV
+from .readers.dataset import Dataset as Dataset
+from .readers.dataset import read as read
 from .report.write import write_report as write_report
 from .transfer.multitask import MultiTaskSVM as MultiTaskSVM
 
 __version__: str
-from .linear.svm import LinearSVM as LinearSVM
-from .linear.svm import LinearSVMCV as LinearSVMCV

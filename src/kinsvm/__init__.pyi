@@ -18,6 +18,8 @@ from .linear.svm import LinearSVMCV as LinearSVMCV
 from .readers.dataset import Dataset as Dataset
 from .readers.dataset import read as read
 from .report.write import write_report as write_report
+from .storage.archive import load as load
+from .storage.archive import save as save
 from .transfer.multitask import MultiTaskSVM as MultiTaskSVM
 
 __version__: str

@@ -6,6 +6,7 @@ from .common.task import Task as Task
 from .evaluation.certificate import Certificate as Certificate
 from .evaluation.certify import certify as certify
 from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.guarantee.fit import fit_certified as fit_certified
 from .evaluation.shortlist import predict_confident as predict_confident
 from .evaluation.shortlist import top_rows as top_rows
 from .evaluation.shortlist import uncertain_rows as uncertain_rows
@@ -15,6 +16,7 @@ from .features.table import TableFeatures as TableFeatures
 from .features.text import TextFeatures as TextFeatures
 from .linear.svm import LinearSVM as LinearSVM
 from .linear.svm import LinearSVMCV as LinearSVMCV
+from .prediction.files import predict_file as predict_file
 from .readers.dataset import Dataset as Dataset
 from .readers.dataset import read as read
 from .report.write import write_report as write_report

@@ -21,8 +21,8 @@ COMMANDS: list[str] = [
     # "prior",
     # "fit",
     # "select",
-    # "predict",
-    # "evaluate",
+    "predict",
+    "evaluate",
     # "explain",
     # "compare",
 ]

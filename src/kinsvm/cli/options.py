@@ -1,10 +1,7 @@
 """The arguments and flags that several commands share, each declared once."""
 
 import inspect
-import json
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
@@ -106,23 +103,3 @@ def _flag(name: str, kind: Any, metavar: str, help: str, panel: str) -> inspect.
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )
-
-
-def print_json(result: Any) -> None:
-    """Print records, frames and arrays as strict JSON, in which NaN and infinity are null."""
-    print(json.dumps(_plain(result), indent=2, allow_nan=False))
-
-
-def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        value = {field.name: getattr(value, field.name) for field in fields(value)}
-    for conversion in ("to_dicts", "to_list", "tolist"):
-        if hasattr(value, conversion):
-            return _plain(getattr(value, conversion)())
-    if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return str(value) if isinstance(value, Path) else value

@@ -6,13 +6,14 @@ _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _NUMBER = r"^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?$"
 
 
-def to_csv(frame: pl.DataFrame, *, header: bool = True) -> bytes:
+def to_csv(frame: pl.DataFrame, *, header: bool = True, separator: str = ",") -> bytes:
     """The frame as UTF-8 CSV, with an apostrophe before any text that starts like a formula."""
     names = _defuse(pl.Series(frame.columns, dtype=pl.String))
     columns = [_defuse(column) if column.dtype == pl.String else column for column in frame]
-    rows = pl.DataFrame(columns).write_csv(include_header=False)
+    rows = pl.DataFrame(columns).write_csv(include_header=False, separator=separator)
     if header:
-        rows = names.to_frame().transpose().write_csv(include_header=False) + rows
+        top = names.to_frame().transpose()
+        rows = top.write_csv(include_header=False, separator=separator) + rows
     return rows.encode()
 
 

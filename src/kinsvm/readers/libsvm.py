@@ -6,7 +6,7 @@ and from 1 need not be told apart, and no file's indices change the meaning of a
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import polars as pl
@@ -45,15 +45,10 @@ def read_libsvm(stream: Stream, request: Request) -> Iterator[Table]:
         yield Table(stream.name, cells, places, matrix=_matrix(batch, stream.name), features=[])
 
 
-def to_libsvm(matrix: Matrix, comments: Iterable[str]) -> str:
-    """The rows with `?` for their labels, which reads as no label."""
-    lines = []
-    for row, comment in enumerate(comments):
-        span = slice(matrix.indptr[row], matrix.indptr[row + 1])
-        pairs = zip(matrix.indices[span].tolist(), matrix.data[span].tolist(), strict=True)
-        features = (f"{index}:{value!r}" for index, value in pairs)
-        lines.append(" ".join(["?", *features, "#", *comment.split()]) + "\n")
-    return "".join(lines)
+def written_pairs(matrix: Matrix) -> list[str]:
+    """The `index:value` pairs of each row, as a file has them."""
+    pairs = list(map("{}:{!r}".format, matrix.indices.tolist(), matrix.data.tolist()))
+    return [" ".join(pairs[start:end]) for start, end in pairwise(matrix.indptr)]
 
 
 def _rows(lines: Iterable[str]) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from kinsvm.readers.table import Table, numbered_name
 
 # What pandas, R and Parquet call the row numbers that they save.
 _ROW_NAMES = re.compile(r"unnamed: 0(\.\d)?|index level 0|\.\.\.1")
-_PREDICTIONS = re.compile(r"row|prediction|why|(score|probability)(:.*)?")
+_PREDICTIONS = re.compile(r"row|prediction|why|score|probability_.*")
 
 
 @dataclass(frozen=True)

@@ -22,20 +22,29 @@ def select_tasks(files: list[LabelledFile], options: Options) -> list[LabelledFi
     names = {fold(share.task): share.task for file in files for share in file.shares}
     if not names:
         raise InputError(f"No row of {listing(file.table.source for file in files)} has a label.")
-
-    def matching(wanted: str) -> set[str]:
-        key = fold(wanted)
-        if found := {key} & names.keys() or {name for name in names if fnmatchcase(name, key)}:
-            return found
-        if "," in wanted:
-            return set().union(*map(matching, wanted.split(",")))
-        raise InputError(f"There is no task {wanted!r} among {listing(names.values(), 30)}.")
-
-    kept = set().union(*map(matching, options.only)) if options.only else set(names)
-    kept = kept.difference(*map(matching, options.exclude))
-    if not kept:
-        raise InputError("--exclude leaves no task.")
+    kept = chosen_tasks(names, options)
     return [narrow for file in files if (narrow := file.keeping(kept)).shares]
+
+
+def chosen_tasks(names: dict[str, str], options: Options) -> set[str]:
+    """Of the tasks' folded names, those that `only` and `exclude` leave."""
+    for wanted in (*options.only, *options.exclude):
+        if not any(_is_named(name, wanted) for name in names):
+            raise InputError(f"There is no task {wanted!r} among {listing(names.values(), 30)}.")
+    if kept := {name for name in names if is_chosen(name, options)}:
+        return kept
+    raise InputError("--exclude leaves no task.")
+
+
+def is_chosen(name: str, options: Options) -> bool:
+    is_wanted = not options.only or any(_is_named(name, wanted) for wanted in options.only)
+    return is_wanted and not any(_is_named(name, unwanted) for unwanted in options.exclude)
+
+
+def _is_named(name: str, wanted: str) -> bool:
+    """By itself, by a pattern, or in a list with commas."""
+    patterns = (fold(wanted), *map(fold, wanted.split(",")))
+    return any(name == pattern or fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def gather_tasks(

@@ -50,10 +50,8 @@ def _check_tokens(features: TokenFeatures) -> None:
     size = len(features.vocabulary_)
     _require(set(map(type, features.vocabulary_)) <= {str}, "tokens")
     _require(list(features.vocabulary_.values()) == list(range(size)), "tokens")
-    _require(
-        _are_finite(np.append(features.weights_, features.unseen_weight_), (size + 1,)),
-        "token weights",
-    )
+    weights = np.append(features.weights_, features.unseen_weight_)
+    _require(_are_finite(weights, (size + 1,)), "token weights")
 
 
 def _check_table(features: TableFeatures) -> None:

@@ -6,6 +6,7 @@ _MODULES = {
     "CategoryFeatures": "kinsvm.features.categories",
     "Certificate": "kinsvm.evaluation.certificate",
     "CertifiedClassifier": "kinsvm.evaluation.guarantee.fit",
+    "ClassBound": "kinsvm.evaluation.certificate",
     "IndexedFeatures": "kinsvm.features.indexed",
     "LinearSVM": "kinsvm.linear.svm",
     "LinearSVMCV": "kinsvm.linear.svm",

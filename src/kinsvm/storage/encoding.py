@@ -75,9 +75,8 @@ class Encoder:
 
     def _array(self, array: NDArray[Any], place: str) -> Any:
         if isinstance(array, np.ma.MaskedArray):
-            return {
-                "masked": [self._array(array.data, place), self._store(np.ma.getmaskarray(array))]
-            }
+            mask = self._store(np.ma.getmaskarray(array))
+            return {"masked": [self._array(array.data, place), mask]}
         if array.dtype.kind in "OT":
             return {"objects": [list(array.shape), self._list(array.ravel().tolist(), place)]}
         return {"array": self._store(array)}
@@ -89,9 +88,8 @@ class Encoder:
     def _store_steps(self, integers: Sequence[int]) -> int:
         """Positions mostly rise by little, so their differences pack far better than they do."""
         steps = np.diff(np.asarray(integers, dtype=np.int64), prepend=0)
-        return self._store(
-            steps.astype(np.int32) if np.abs(steps).max(initial=0) < 2**31 else steps
-        )
+        are_small = np.abs(steps).max(initial=0) < 2**31
+        return self._store(steps.astype(np.int32) if are_small else steps)
 
     def _store(self, array: NDArray[Any]) -> int:
         file = io.BytesIO()

@@ -1,0 +1,1 @@
+"""Predictions for the rows of a file, streamed from reader to writer."""

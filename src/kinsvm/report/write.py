@@ -4,7 +4,9 @@ from functools import singledispatch
 
 from kinsvm.common.errors import InputError
 from kinsvm.common.files import PathLike, write_text
+from kinsvm.evaluation.evaluate import Evaluation
 from kinsvm.report.blocks import Page
+from kinsvm.report.evaluation import evaluation_page
 from kinsvm.report.html import render_page
 
 
@@ -30,3 +32,4 @@ def _page(record: object) -> Page:
 
 
 _page.register(Page, lambda page: page)
+_page.register(Evaluation, evaluation_page)

@@ -10,12 +10,12 @@ _WHOLE_NUMBER = re.compile(r"\+?(-?[0-9]+)\.0*")
 
 
 class CategoryFeatures(TokenFeatures):
-    """One-hot columns. Case and padding make no new category, and neither does 3.0 for 3."""
+    """One-hot columns. Case, padding, a full stop or 3.0 for 3 make no new category."""
 
     _noun = "category"
 
     def _tokenize(self, string: str) -> Collection[str]:
-        category = fold(string)
+        category = fold(string).removesuffix(".")
         if whole := _WHOLE_NUMBER.fullmatch(category):
             category = whole[1]
         return (category,) if category else ()

@@ -131,9 +131,8 @@ def _uncertain(predictor: Predictor, batches: Iterator[Batch], k: int) -> Iterat
         scores, skip = predictor.scores(batch), ~batch.usable
         if batch.usable.any():
             skip[batch.usable] = already_labelled(predictor.model, batch.X)
-        frame = side_by_side(
-            id_columns(batch) or [row_numbers(batch, "id")], columns_to_label(batch)
-        )
+        ids = id_columns(batch) or [row_numbers(batch, "id")]
+        frame = side_by_side(ids, columns_to_label(batch))
         if predictor.proba or predictor.why:
             frame = side_by_side(frame.get_columns(), predictor.columns(batch, scores))
         best.add(scores, frame, skip)

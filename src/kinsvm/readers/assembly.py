@@ -39,9 +39,9 @@ def assemble(tables: Sequence[Table], roles: Sequence[Roles], options: Options) 
     names: dict[str, None] = {}
     renamed = []
     for table, role in zip(tables, roles, strict=True):
-        cells = table.cells[role.features] if table.matrix is None else matrix_as_cells(table)
-        if not cells.width:
+        if table.matrix is None and not role.features:
             raise InputError(f"{table.source} has no columns left to use as features.")
+        cells = table.cells[role.features] if table.matrix is None else matrix_as_cells(table)
         spelled = {given: name for name, given in match_names(names, cells.columns).items()}
         cells.columns = [spelled.get(name, name) for name in cells.columns]
         declared |= {spelled.get(name, name): kind for name, kind in role.declared.items()}

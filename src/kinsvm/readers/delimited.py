@@ -10,7 +10,7 @@ from kinsvm.common.errors import InputError
 from kinsvm.common.limits import LINE_LENGTH
 from kinsvm.features.columns import fold
 from kinsvm.readers.grid import tables_from_rows
-from kinsvm.readers.lines import read_lines
+from kinsvm.readers.lines import CODE_FENCE, read_lines
 from kinsvm.readers.numbers import is_number
 from kinsvm.readers.request import Request
 from kinsvm.readers.streams import Stream
@@ -124,7 +124,8 @@ def _rows(lines: Iterable[str], separator: str, quotes: bool, end: int, name: st
             start, end = end + 1, skipped + reader.line_num
             if end > start and _swallows_rows(row, separator):
                 raise csv.Error
-            yield start, row
+            if not (len(row) == 1 and CODE_FENCE.fullmatch(row[0])):
+                yield start, row
     except csv.Error as error:
         if "field limit" in str(error):
             LINE_LENGTH.check(

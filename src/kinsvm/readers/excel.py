@@ -18,7 +18,7 @@ from kinsvm.readers.streams import Stream, check_archive, decoding
 from kinsvm.readers.table import Table
 
 _BYTES_A_CELL = 32
-_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,7})([0-9]{1,10})"[^>]*[^/]>')
+_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,7})([0-9]{1,10})"[^>/]*>')
 
 
 def read_excel(stream: Stream, request: Request) -> Iterator[Table]:

@@ -31,7 +31,8 @@ def infer_kinds(tables: Sequence[Table], names: Sequence[str], options: Options)
         for name, (numbers, words) in zip(plain, counts, strict=True):
             numeric[name] += numbers
             other[name] += words
-        other |= dict.fromkeys(set(present).difference(plain), 1)
+        for name in set(present).difference(plain):
+            other[name] += int((table.strings(name) != "").sum())
     kinds: dict[str, Kind] = {}
     for name in names:
         if numeric[name] > other[name]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from kinsvm.common.errors import InputError
 from kinsvm.common.limits import UNPACKED_BYTES
-from kinsvm.readers.lines import read_lines
+from kinsvm.readers.lines import CODE_FENCE, read_lines
 from kinsvm.readers.request import Request
 from kinsvm.readers.streams import Stream
 from kinsvm.readers.table import Table, as_frame, in_batches
@@ -26,7 +26,7 @@ _DECODER = json.JSONDecoder(
 
 def read_json_lines(stream: Stream, request: Request) -> Iterator[Table]:
     numbered = enumerate(read_lines(stream, request.options.encoding), start=1)
-    lines = (line for line in numbered if line[1].strip())
+    lines = ((number, line) for number, line in numbered if not _is_filler(line))
     if (first := next(lines, None)) is None:
         raise InputError(f"{stream.name} is empty.")
     unit = "record" if first[1].lstrip().startswith("[") else "line"
@@ -44,6 +44,11 @@ def read_json_lines(stream: Stream, request: Request) -> Iterator[Table]:
         even = [cells + [""] * (len(positions) - len(cells)) for _, cells in batch]
         places = np.array([place for place, _ in batch], dtype=np.int64)
         yield Table(stream.name, as_frame(even, list(positions)), places, unit)
+
+
+def _is_filler(line: str) -> bool:
+    start = line.lstrip()[:2]
+    return not start or start.startswith(("#", "//")) or bool(CODE_FENCE.fullmatch(line))
 
 
 def _decode(text: str, source: str, line: int) -> Any:

@@ -9,6 +9,9 @@ from kinsvm.common.errors import InputError, warn
 from kinsvm.common.limits import LINE_LENGTH
 from kinsvm.readers.streams import Stream
 
+# What a chat or a web page puts around a table.
+CODE_FENCE = re.compile(r"```\w*\s*")
+
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",

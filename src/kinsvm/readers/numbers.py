@@ -18,9 +18,11 @@ GAPS = frozenset(
     | {".", "-", "--", "–", "—", "\\n", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#null!"}
 )
 
-_ROUGH_NUMBER = re.compile(r"[<>≤≥]?=?\s*[-+−]?[.,]?\d[\d.,' \u00a0\u202f]*([eE][-+]?\d+)?")
+_ROUGH_NUMBER = re.compile(r"[<>≤≥]?=?\s*[-+−]?[$€£]?[.,]?\d[\d.,'\s]*([eE][-+]?\d+|[€%])?")
 # 1,234 is a thousand in one country and about one in the next.
 _EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
+_CURRENCY = r"\p{Sc}"
+_AMOUNT = rf"^[-(]?{_CURRENCY} ?[-(]?[0-9][0-9.,' ]*\)?$|^-?[0-9][0-9.,' ]*{_CURRENCY}$"
 _OTHER_MARK = {".": ",", ",": "."}
 _WRITTEN_WITH = {
     mark: rf"^[-+]?([0-9]*|[1-9][0-9]{{0,2}}([{other} '][0-9]{{2,3}})*[{other} '][0-9]{{3}})"
@@ -115,9 +117,16 @@ def require_numbers(numbers: Numbers, table: Table, names: Sequence[str], advice
 
 
 def _tidy(cells: pl.Series) -> pl.Series:
-    """With plain digits and spaces, and with an accountant's (5) and 5- as -5."""
+    """With plain digits and spaces, no currency, and an accountant's (5) and 5- as -5."""
     cells = cells.str.slice(0, 400).str.normalize("NFKC").str.strip_chars()
     cells = cells.str.replace_many(["−", "’"], ["-", "'"]).str.strip_prefix("'")
+    amounts = cells.filter(cells.str.contains(_AMOUNT))
+    if amounts.str.extract(f"({_CURRENCY})").n_unique() == 1:  # two currencies do not compare
+        cells = (
+            cells.str.replace(_CURRENCY, "")
+            .str.strip_chars()
+            .zip_with(cells.str.contains(_AMOUNT), cells)
+        )
     return cells.str.replace(r"^\(([0-9][0-9.,' ]*)\)$|^([0-9][0-9.,' ]*)-$", "-${1}${2}")
 
 

@@ -19,7 +19,9 @@ from kinsvm.readers.options import Options
 
 
 def select_tasks(files: list[LabelledFile], options: Options) -> list[LabelledFile]:
-    names = {fold(share.task): share.task for file in files for share in file.shares}
+    names: dict[str, str] = {}
+    for share in (share for file in files for share in file.shares):
+        names.setdefault(fold(share.task), share.task)
     if not names:
         raise InputError(f"No row of {listing(file.table.source for file in files)} has a label.")
     kept = chosen_tasks(names, options)

@@ -20,8 +20,13 @@ from .prediction.files import predict_file as predict_file
 from .readers.dataset import Dataset as Dataset
 from .readers.dataset import read as read
 from .report.write import write_report as write_report
+from .rigorous.selector import RigorousSelector as RigorousSelector
+from .rigorous.svm import RigorousSVM as RigorousSVM
 from .storage.archive import load as load
 from .storage.archive import save as save
 from .transfer.multitask import MultiTaskSVM as MultiTaskSVM
 
 __version__: str
+from .transfer.moment_svm import MomentSVM as MomentSVM
+from .transfer.prior import Prior as Prior
+from .transfer.transfer_svm import TransferSVM as TransferSVM

@@ -77,3 +77,21 @@ def drop_empty_columns(X: Matrix) -> tuple[Matrix, Ints]:
         indices = (np.cumsum(used, dtype=np.int32) - 1).take(X.indices)
     narrow = (X.data, indices.astype(X.indptr.dtype, copy=False), X.indptr)
     return sparse.csr_array(narrow, shape=(X.shape[0], len(columns))), columns
+
+
+def column_variances(X: Matrix, weights: Floats) -> Floats:
+    """Weighted, and precise if X is centred or sparse."""
+    shares = weights / weights.sum()
+    return np.maximum(shares @ squared(X) - (shares @ X) ** 2, 0)
+
+
+def take_columns(X: Matrix, positions: Ints) -> Matrix:
+    """These distinct columns of X, with an empty one wherever the position is −1."""
+    known = np.flatnonzero(positions >= 0)
+    if not sparse.issparse(X):
+        taken = np.zeros((X.shape[0], len(positions)))
+        taken[:, known] = X[:, positions[known]]
+        return taken
+    taken = X[:, positions[known]]
+    entries = (taken.data, known[taken.indices], taken.indptr)
+    return sparse.csr_array(entries, shape=(X.shape[0], len(positions)))

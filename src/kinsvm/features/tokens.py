@@ -48,6 +48,7 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: object = None) -> Matrix:
         """`fit` and `transform` in one pass over the strings."""
         tokens = self._tokenize_all(X)
+        self._note_column(X)
         vocabulary = sorted(set().union(*tokens))
         self.vocabulary_ = {token: column for column, token in enumerate(vocabulary)}
         presence = self._presence(tokens)
@@ -64,12 +65,19 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
     def extend(self, X: Any) -> Self:
         """A copy with further columns for the tokens of X; what was fitted stays as it is."""
         check_is_fitted(self)
-        return self._with_tokens(set().union(*self._tokenize_all(X)))
+        extended = self._with_tokens(set().union(*self._tokenize_all(X)))
+        extended._note_column(X)
+        return extended
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """The token of each column."""
         check_is_fitted(self)
         return np.fromiter(self.vocabulary_, dtype=object, count=len(self.vocabulary_))
+
+    def _note_column(self, X: Any) -> None:
+        """Remember a frame's column, so that a reader can find it in later files."""
+        if hasattr(X, "columns"):
+            self.feature_names_in_ = np.array([str(X.columns[0])], dtype=object)
 
     def _with_tokens(self, tokens: Iterable[str]) -> Self:
         new = sorted(token for token in tokens if token not in self.vocabulary_)

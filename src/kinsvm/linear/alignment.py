@@ -68,7 +68,7 @@ def fit_featuriser(features: Any, prior: PriorLike | None, X: Any, y: Any) -> tu
     """The fitted featuriser or None, X through it, and whether it continues the prior's."""
     inherited = None if prior is None else prior.features
     if inherited is not None and (features is None or _same_settings(features, inherited)):
-        if features is None and isinstance(inherited, TokenFeatures) and _is_numeric_matrix(X):
+        if features is None and _is_featurised(X, inherited):
             return None, X, False
         fitted = inherited.extend(X) if hasattr(inherited, "extend") else inherited
         return fitted, fitted.transform(X), True
@@ -119,6 +119,7 @@ def _same_settings(features: Any, other: Any) -> bool:
     return features is other or (type(features) is type(other) and repr(features) == repr(other))
 
 
-def _is_numeric_matrix(X: Any) -> bool:
+def _is_featurised(X: Any, featuriser: Any) -> bool:
+    """Whether X is a matrix of numbers, where the featuriser would need strings."""
     is_array = isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind in "biuf"
-    return is_array or sparse.issparse(X)
+    return isinstance(featuriser, TokenFeatures) and (is_array or sparse.issparse(X))

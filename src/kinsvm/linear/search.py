@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
-from kinsvm.common.arrays import Floats, squared
+from kinsvm.common.arrays import Floats, column_variances
 from kinsvm.common.parallel import map_jobs
 from kinsvm.linear.training import Fit, Training, predicted_codes
 from kinsvm.solvers.hinge import Solver
@@ -61,7 +61,7 @@ def search(
 
     Without `refit`, the model is the mean of the best setting's models on the training folds.
     """
-    solver, folds = Solver(training.X, training.settings), training.folds
+    solver, folds = training.solver, training.folds
     if len(folds):
         solvers = [solver] if scales is None else solver.rescaled(scales)
         trials = map_jobs(
@@ -103,6 +103,5 @@ def _cross_validate(training: Training, solver: Solver, Cs: Floats) -> tuple[Flo
 
 def _untested_choice(training: Training, Cs: Floats) -> int:
     """With no folds, a C at which a lone row can hold its own against the other class."""
-    shares = training.weights / training.weights.sum()
-    spread = (shares @ squared(training.X)).sum() - ((shares @ training.X) ** 2).sum()
+    spread = column_variances(training.X, training.weights).sum()
     return int(np.abs(np.log(Cs * max(spread, 1e-300) / 10)).argmin())

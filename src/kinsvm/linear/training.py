@@ -11,6 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from kinsvm.common.arrays import Floats, Ints, Matrix
 from kinsvm.linear.alignment import Alignment
 from kinsvm.linear.folds import Folds, make_folds
+from kinsvm.solvers.hinge import Solver
 from kinsvm.solvers.solution import Settings, Solution
 
 
@@ -73,12 +74,16 @@ class Training:
 
     @cached_property
     def targets(self) -> Floats:
-        """±1 of shape (k, n_rows): one problem for two classes, else each class against the rest."""
+        """±1 of shape (k, n_rows): one problem for two classes, else one for each class."""
         return one_vs_rest(self.codes, self.n_classes)
 
     @cached_property
     def folds(self) -> Folds:
         return make_folds(self.cv, self.codes, self.weights, self.groups)
+
+    @cached_property
+    def solver(self) -> Solver:
+        return Solver(self.X, self.settings)
 
     def widen(self, coef: Floats) -> Floats:
         """Weights over X's columns (last axis) as weights over all the model's features."""

@@ -29,7 +29,7 @@ def as_input_error(place: str = "") -> Iterator[None]:
 
 
 def check_matrix(X: Any) -> Matrix:
-    """X as float64, C-ordered or CSR. It may share memory with the input, which is never written."""
+    """X as float64, C-ordered or CSR. It may share memory with the input: never write it."""
     with as_input_error():
         X = check_array(
             X, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False

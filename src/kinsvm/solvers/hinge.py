@@ -51,9 +51,10 @@ class Solver:
 
     def __init__(self, X: Matrix, settings: Settings) -> None:
         self.settings = settings
-        self._rows, self._offsets = (
-            centre(X) if settings.fit_intercept else (X, np.zeros(X.shape[1]))
-        )
+        self._rows = X
+        self._offsets: Floats = np.zeros(X.shape[1])
+        if settings.fit_intercept:
+            self._rows, self._offsets = centre(X)
 
     def path(self, y: Floats, weights: Floats, Cs: ArrayLike) -> Solution:
         """One fit for each C, with `coef`; each starts from the next smaller C."""

@@ -1,0 +1,91 @@
+"""Source tasks as matrices with the same columns, whatever form they came in."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from kinsvm.common.arrays import Ints, Matrix
+from kinsvm.common.errors import InputError, listing, warn
+from kinsvm.common.rows import count_rows, join_rows
+from kinsvm.common.task import Task
+from kinsvm.linear.alignment import Names, names_out
+from kinsvm.linear.validation import as_input_error, check_labels, check_matrix
+
+
+@dataclass(frozen=True)
+class Source:
+    """One task. Classes are numbered as they first occur, so their names change no result."""
+
+    name: str
+    X: Matrix
+    codes: Ints
+    labels: list[Any]
+    groups: Any
+
+
+def prepare_sources(
+    tasks: dict[str, Task], features: Any
+) -> tuple[list[Source], Any, Names | None]:
+    """The tasks that have two or more classes, the fitted featuriser, and the columns' names."""
+    labelled = {name: _number_classes(name, task) for name, task in tasks.items()}
+    lone = [name for name, (_, labels) in labelled.items() if len(labels) < 2]
+    if len(lone) == len(tasks):
+        raise InputError(f"No source has rows of two classes: {listing(lone)}.")
+    if lone:
+        warn(f"These sources have only one class, and are left out: {listing(lone, 20)}.")
+    tasks = {name: task for name, task in tasks.items() if name not in lone}
+
+    if features is None:
+        matrices, names = _same_columns(tasks)
+    else:
+        features = clone(features)
+        joined = check_matrix(features.fit_transform(join_rows([t.X for t in tasks.values()])))
+        ends = np.cumsum([0, *(count_rows(task.X) for task in tasks.values())])
+        matrices, names = [joined[start:end] for start, end in pairwise(ends)], names_out(features)
+    sources = [
+        Source(name, X, *labelled[name], task.groups)
+        for (name, task), X in zip(tasks.items(), matrices, strict=True)
+    ]
+    return sources, features, names
+
+
+def stratified_sample(codes: Ints, most: int, rng: np.random.Generator) -> Ints:
+    """About `most` rows in their order, with classes as near to equal as their sizes allow."""
+    shuffled = rng.permutation(len(codes))
+    by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
+    rank_in_class = np.arange(len(codes)) - np.searchsorted(codes[by_class], codes[by_class])
+    return np.sort(by_class[np.argsort(rank_in_class, kind="stable")[:most]])
+
+
+def _number_classes(name: str, task: Task) -> tuple[Ints, list[Any]]:
+    if not count_rows(task.X):
+        raise InputError(f"Source {name!r} has no rows.")
+    with as_input_error(f"Source {name!r}: "):
+        classes, codes = check_labels(task.y, count_rows(task.X))
+    by_first_row = np.argsort(np.unique(codes, return_index=True)[1])
+    return np.argsort(by_first_row)[codes], classes[by_first_row].tolist()
+
+
+def _same_columns(tasks: dict[str, Task]) -> tuple[list[Matrix], Names | None]:
+    """Frames are matched with the first of them by name, and anything else by position."""
+    headers = {name: list(getattr(task.X, "columns", ())) for name, task in tasks.items()}
+    named = {name: h for name, h in headers.items() if h and all(isinstance(c, str) for c in h)}
+    first, names = next(iter(named.items()), (next(iter(tasks)), []))
+    matrices: list[Matrix] = []
+    for name, task in tasks.items():
+        different = set(named.get(name, names)) ^ set(names)
+        if different:
+            raise InputError(
+                f"Sources {first!r} and {name!r} differ in the columns {listing(sorted(different))}."
+            )
+        with as_input_error(f"Source {name!r}: "):
+            matrices.append(check_matrix(task.X[names] if name in named else task.X))
+        if matrices[-1].shape[1] != matrices[0].shape[1]:
+            raise InputError(
+                f"Source {name!r} has {matrices[-1].shape[1]} features, but "
+                f"{next(iter(tasks))!r} has {matrices[0].shape[1]}."
+            )
+    return matrices, np.array(names, dtype=object) if names else None

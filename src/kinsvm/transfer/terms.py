@@ -1,0 +1,71 @@
+"""SVMs under the regulariser w'Σ⁻¹w, where Σ is a mix of terms and is never formed:
+
+    Σ = a·I + b·diag(relevance) + c·diag(μ̂₁²) + λ·W'W,      K = XΣX',      coef = ΣX'(α∘y).
+
+W holds the sources' directions. Each term is scaled so that the rows have unit variance under it,
+which makes the shares a, b, c and λ, and the SVM's C, mean the same on any data.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from kinsvm.common.arrays import (
+    Floats,
+    Matrix,
+    column_variances,
+    reciprocal,
+    scale_columns,
+    stack_columns,
+    to_dense,
+)
+from kinsvm.solvers.gram import centre, scaled_grams
+from kinsvm.solvers.hinge import Solver, solve_gram
+from kinsvm.solvers.solution import Settings, Solution
+from kinsvm.transfer.knowledge import Knowledge
+
+TERMS = ("identity", "relevance", "moments", "directions")
+_GRAM_ROWS = 1000
+
+
+class Terms:
+    """The terms of Σ on one set of rows. A mix is an array of shares, in the order of `TERMS`."""
+
+    def __init__(self, X: Matrix, weights: Floats, knowledge: Knowledge) -> None:
+        self.rows, self.offsets = centre(X)
+        variances = column_variances(self.rows, weights)
+        diagonals = np.array([np.ones(X.shape[1]), knowledge.relevance, knowledge.moments**2])
+        self.diagonals = diagonals * reciprocal(diagonals @ variances)[:, None]
+
+        projections = to_dense(self.rows @ knowledge.directions.T)
+        spread = column_variances(projections, weights)
+        # A direction along which these rows hardly vary is about something else.
+        self.direction_scales = np.sqrt(spread**LIKE * reciprocal(spread**LIKE @ spread))
+        self.projections = projections * self.direction_scales
+
+    def solve(
+        self, mix: Floats, targets: Floats, fold_weights: Floats, Cs: Floats, settings: Settings
+    ) -> list[Solution]:
+        """For each target, fits of shape (folds, Cs) on the centred rows."""
+        if self.rows.shape[0] <= _GRAM_ROWS:
+            gram = np.tensordot(mix, self._grams, axes=1)
+            return [solve_gram(gram, y, fold_weights, Cs, settings) for y in targets]
+        blocks = [scale_columns(self.rows, np.sqrt(mix[:-1] @ self.diagonals))]
+        if mix[-1]:
+            blocks.append(np.sqrt(mix[-1]) * self.projections)
+        solver = Solver(stack_columns(blocks), settings)
+        return [solver.cross_fit(y, fold_weights, Cs) for y in targets]
+
+    def primal(self, dual_by_term: Floats) -> tuple[Floats, Floats]:
+        """From α∘y times each term's share, (terms, k, rows): weights on columns and on W's rows."""
+        pairs = zip(self.diagonals, dual_by_term[:-1], strict=True)
+        own = np.sum([diagonal * (dual @ self.rows) for diagonal, dual in pairs], axis=0)
+        return own, dual_by_term[-1] @ self.projections * self.direction_scales
+
+    @cached_property
+    def _grams(self) -> Floats:
+        diagonal_terms = scaled_grams(self.rows, np.sqrt(self.diagonals))
+        return np.array([*diagonal_terms, self.projections @ self.projections.T])
+
+
+LIKE = 0.5

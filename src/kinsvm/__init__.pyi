@@ -5,8 +5,14 @@ from .common.progress import show_progress as show_progress
 from .common.task import Task as Task
 from .evaluation.certificate import Certificate as Certificate
 from .evaluation.certify import certify as certify
+from .evaluation.comparison.record import Comparison as Comparison
+from .evaluation.comparison.run import compare as compare
 from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.explanation.explain import explain as explain
+from .evaluation.explanation.reasons import explain_rows as explain_rows
 from .evaluation.guarantee.fit import fit_certified as fit_certified
+from .evaluation.outer import assess as assess
+from .evaluation.selection import select_features as select_features
 from .evaluation.shortlist import predict_confident as predict_confident
 from .evaluation.shortlist import top_rows as top_rows
 from .evaluation.shortlist import uncertain_rows as uncertain_rows

@@ -17,14 +17,14 @@ from kinsvm.common.progress import show_progress
 
 # Each is the function of that name in the module of that name, in the order of the help.
 COMMANDS: list[str] = [
-    # "demo",
+    "demo",
     # "prior",
-    # "fit",
-    # "select",
+    "fit",
+    "select",
     "predict",
     "evaluate",
-    # "explain",
-    # "compare",
+    "explain",
+    "compare",
 ]
 
 BAD_INPUT = 2
@@ -104,7 +104,7 @@ def _warnings_as_lines() -> Iterator[None]:
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", InputWarning)
-        warnings.showwarning = show  # type: ignore[assignment]
+        warnings.showwarning = show
         yield
 
 

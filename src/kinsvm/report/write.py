@@ -4,10 +4,17 @@ from functools import singledispatch
 
 from kinsvm.common.errors import InputError
 from kinsvm.common.files import PathLike, write_text
+from kinsvm.evaluation.comparison.record import Comparison
 from kinsvm.evaluation.evaluate import Evaluation
+from kinsvm.evaluation.explanation.model import ModelExplanation
+from kinsvm.evaluation.explanation.prior import PriorExplanation
+from kinsvm.evaluation.selection import FeatureSelection
 from kinsvm.report.blocks import Page
+from kinsvm.report.comparison import comparison_page
 from kinsvm.report.evaluation import evaluation_page
+from kinsvm.report.explanation import model_page, prior_page
 from kinsvm.report.html import render_page
+from kinsvm.report.selection import selection_page
 
 
 def write_report(record: object, path: PathLike) -> None:
@@ -33,3 +40,7 @@ def _page(record: object) -> Page:
 
 _page.register(Page, lambda page: page)
 _page.register(Evaluation, evaluation_page)
+_page.register(Comparison, comparison_page)
+_page.register(ModelExplanation, model_page)
+_page.register(PriorExplanation, prior_page)
+_page.register(FeatureSelection, selection_page)

@@ -1,0 +1,109 @@
+"""One task as the target: its rows featurised once, and a prior from the other tasks."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kinsvm.common._scan import fingerprint_rows
+from kinsvm.common.arrays import Ints, Matrix
+from kinsvm.common.errors import InputError, listing
+from kinsvm.common.rows import count_rows, join_rows
+from kinsvm.common.task import Task
+from kinsvm.features.molecules import scaffolds
+from kinsvm.features.tokens import TokenFeatures
+from kinsvm.linear.alignment import fit_featuriser
+from kinsvm.linear.validation import as_input_error, check_labels, check_matrix
+from kinsvm.transfer.prior import Prior
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """`settings` keeps what a method has tuned on the sources, for the next draw."""
+
+    X: Matrix
+    classes: NDArray[Any]
+    codes: Ints
+    groups: Any
+    prior: Prior
+    features: Any
+    raw_sources: dict[str, Task]
+    class_weight: Any
+    settings: dict[Any, Any] = field(default_factory=dict)
+
+    @classmethod
+    def prepare(
+        cls, task: Task, sources: dict[str, Task], features: Any, class_weight: Any, rehearse: bool
+    ) -> Self:
+        prior = Prior.from_tasks(sources, features=features, rehearse=rehearse)
+        features, X, _ = fit_featuriser(None, prior, task.X, None)
+        if features is None and prior.feature_names is not None and hasattr(X, "columns"):
+            X = _in_order(X, prior.feature_names.tolist())
+        if features is not None:
+            prior = replace(prior, features=_AlreadyApplied(features))
+        X = check_matrix(X)
+        classes, codes = check_labels(task.y, X.shape[0])
+        groups = None if task.groups is None else np.asarray(task.groups).astype(str)
+        return cls(X, classes, codes, groups, prior, features, sources, class_weight)
+
+    @cached_property
+    def y(self) -> NDArray[Any]:
+        return self.classes[self.codes]
+
+    @property
+    def has_tokens(self) -> bool:
+        return isinstance(self.features, TokenFeatures)
+
+    @property
+    def n_in_sources(self) -> int:
+        hashes = fingerprint_rows(self.X)
+        return int(np.isin(hashes[hashes != 0], self.prior.fingerprints).sum())
+
+    @cached_property
+    def sources(self) -> dict[str, Task]:
+        """The sources' rows in the target's columns, which few methods need."""
+        tasks = self.raw_sources
+        rows = join_rows([task.X for task in tasks.values()])
+        X = check_matrix(rows if self.features is None else self.features.transform(rows))
+        spans = pairwise(np.cumsum([0, *(count_rows(task.X) for task in tasks.values())]))
+        return {
+            name: Task(X[start:stop], task.y)
+            for (name, task), (start, stop) in zip(tasks.items(), spans, strict=True)
+        }
+
+    def groups_of(self, rows: Ints) -> Any:
+        return None if self.groups is None else self.groups[rows]
+
+
+class _AlreadyApplied:
+    """Stands in for a prior's featuriser, so that estimators take the rows of `Target.X`."""
+
+    def __init__(self, features: Any) -> None:
+        self.applied = features
+
+    def transform(self, X: Matrix) -> Matrix:
+        return X
+
+    def get_feature_names_out(self) -> Any:
+        return self.applied.get_feature_names_out()
+
+
+def _in_order(frame: Any, columns: list[str]) -> Any:
+    if different := sorted(set(frame.columns) ^ set(columns), key=str):
+        raise InputError(f"A target and its sources differ in the columns {listing(different)}.")
+    return frame[columns]
+
+
+def by_scaffold(name: str, task: Task) -> Task:
+    """The task with its molecules grouped by scaffold."""
+    if task.groups is not None:
+        raise InputError("Split either by scaffold or by a column of groups, not by both.")
+    named = [column for column in getattr(task.X, "columns", ()) if str(column).lower() == "smiles"]
+    with as_input_error(f"Splitting task {name!r} by scaffold needs a column named smiles. "):
+        found = scaffolds(task.X[named[0]] if named else task.X)
+    if not any(found):
+        raise InputError(f"Task {name!r} has no molecule with a ring, so it has no scaffolds.")
+    return replace(task, groups=found)

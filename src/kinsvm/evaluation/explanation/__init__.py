@@ -1,0 +1,1 @@
+"""What drives a model, a prior or one prediction."""

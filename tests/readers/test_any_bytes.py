@@ -41,7 +41,6 @@ def written(write):
 SAMPLES = {
     "csv": FRAME.write_csv().encode(),
     "jsonl": FRAME.write_ndjson().encode(),
-    "parquet": written(FRAME.write_parquet),
     "xlsx": written(FRAME.write_excel),
     "svm": b"1 qid:1 1:0.5 3:1\n-1 2:1 # note\n",
     "npz": written(lambda file: np.savez(file, **ARRAYS)),
@@ -62,6 +61,14 @@ def model():
     return LinearSVM(features=TableFeatures()).fit(data, FRAME["label"])
 
 
+def damage(content, edits):
+    content = bytearray(content)
+    for share, length, insert in edits:
+        start = int(share * len(content))
+        content[start : start + length] = insert
+    return bytes(content)
+
+
 def try_both(path, model, **options):
     with contextlib.suppress(InputError):
         data = read(path, **options)
@@ -77,11 +84,14 @@ def try_both(path, model, **options):
 def test_damaged_files(file, model, suffix, edits):
     if suffix == "sdf":
         pytest.importorskip("rdkit")
-    content = bytearray(SAMPLES[suffix])
-    for share, length, insert in edits:
-        start = int(share * len(content))
-        content[start : start + length] = insert
-    try_both(file(bytes(content), f"a.{suffix}"), model)
+    try_both(file(damage(SAMPLES[suffix], edits), f"a.{suffix}"), model)
+
+
+@settings(quickly, max_examples=4)  # each starts a process
+@given(edits=edits)
+def test_damaged_parquet(file, edits):
+    with contextlib.suppress(InputError):
+        assert read(file(damage(written(FRAME.write_parquet), edits), "a.parquet"))
 
 
 @quickly

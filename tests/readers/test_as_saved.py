@@ -153,6 +153,7 @@ def test_windows_1252_that_shows_late(file):
         ("a;label\n1,234;x\n2,500;y\n", "line 2.*--decimal", {"decimal": "comma"}, 1.234),
         ("a,label\n1,x\n2,y\nlots,x\n", "line 4.*'lots'.*--missing", {"missing": "lots"}, 1),
         ("a,label\n1,x\n2,y\n2b,x\n", "line 4.*--categories", {"categories": "a"}, "1"),
+        ("a;label\n1.234;x\n980;y\n", "line 2.*--decimal", {"decimal": ","}, 1234),
         ("a,label\n1,x\ninf,y\n", "line 3.*infinite", {"missing": "inf"}, 1),
         ('text,label\n"oh,x\nno,y\n', "line 2.*--no-quotes", {"quotes": False}, '"oh'),
         (
@@ -223,7 +224,7 @@ def test_sheets(file):
             for number, row in enumerate([["a", "label"], [value, True], [9, False]]):
                 sheet.write_row(number, 0, row)
     path = file(content.getvalue(), "a.xlsx")
-    with pytest.raises(InputError, match="'May', 'June'.*--sheet"):
+    with pytest.raises(InputError, match=r"'May', 'June'.*--sheet"):
         read(path)
     X, y = read(path, sheet="june").single()
     assert (X["a"].to_list(), y.tolist()) == ([1, 9], ["true", "false"])
@@ -233,3 +234,13 @@ def test_nested_json(file):
     line = '{"label": "a", "user": {"age": 3}, "vector": [0.5, 2], "text": ["two", "words"]}'
     X, _ = read(file(line, "a.jsonl")).single()
     assert X.to_dicts() == [{"user.age": 3, "vector.0": 0.5, "vector.1": 2, "text": "two words"}]
+
+
+def test_a_class_named_like_a_column_makes_no_header(file):
+    content = "fix the door,task\nit crashed,bug\npaint it,task\nsweep up,task\n"
+    assert len(read(file(content), label="last").single().y) == 4
+
+
+def test_a_mistyped_label_does_not_fall_back_on_the_usual_name(file):
+    with pytest.raises(InputError, match="no column 'knid' for --label"):
+        read(file("a,kind,label\n1,x,y\n"), label="knid")

@@ -18,7 +18,7 @@ from kinsvm.common.progress import show_progress
 # Each is the function of that name in the module of that name, in the order of the help.
 COMMANDS: list[str] = [
     "demo",
-    # "prior",
+    "prior",
     "fit",
     "select",
     "predict",

@@ -99,7 +99,7 @@ def _flag(name: str, kind: Any, metavar: str, help: str, panel: str) -> inspect.
         rich_help_panel=panel,
         show_default=False,
     )
-    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    annotation = Annotated[kind | None, option]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
     )

@@ -61,7 +61,7 @@ def predict(
     """
     check_outputs(output, inputs=[model_path, data])
     model = kinsvm.load(model_path)
-    if hasattr(model, "classifier"):
+    if isinstance(model, kinsvm.Prior):
         model = model.classifier()
         _say(_cold_start(model))
     if positive is None and len(model.classes_) == 2 and (top or _has_bare_share(prevalence)):
@@ -86,7 +86,7 @@ def _cold_start(model: Any) -> str:
     line = "This is a prior, so the prediction is the mean of its sources' models."
     if model.expected_error_ is None:
         return f"{line} No rehearsal says what error to expect."
-    return f"{line} Rehearsal expects an error of {model.expected_error_:.1%} on a task like them."
+    return f"{line} Rehearsal expects a balanced error of {model.expected_error_:.1%} on a task like them."
 
 
 def _has_bare_share(given: list[str] | None) -> bool:

@@ -1,4 +1,4 @@
-"""Reading a `.npy` member of a zip archive that may be damaged or hostile."""
+"""Arrays from files that may be damaged or hostile."""
 
 import math
 import zipfile
@@ -22,3 +22,10 @@ def read_array(archive: zipfile.ZipFile, member: str) -> NDArray[Any]:
             raise ValueError(f"{member} does not have the size that it declares")
         array = np.frombuffer(file.read(), dtype).copy()
     return array.reshape(shape, order="F" if is_fortran else "C")
+
+
+def check_sparse(matrix: Any) -> None:
+    """SciPy trusts the positions in a CSR or CSC matrix, and crashes on bad ones."""
+    if (matrix.indptr[1:] < matrix.indptr[:-1]).any():
+        raise ValueError("a sparse matrix's rows are out of order")
+    matrix.check_format(full_check=True)

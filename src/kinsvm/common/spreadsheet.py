@@ -3,7 +3,7 @@
 import polars as pl
 
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
-_NUMBER = r"^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?$"
+_HARMLESS = r"^[+-]+$|^[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]+)?$"
 
 
 def to_csv(frame: pl.DataFrame, *, header: bool = True, separator: str = ",") -> bytes:
@@ -23,5 +23,5 @@ def restore(cells: pl.Series) -> pl.Series:
 
 
 def _defuse(cells: pl.Series) -> pl.Series:
-    is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_NUMBER)
+    is_formula = cells.str.contains(_FORMULA) & ~cells.str.contains(_HARMLESS)
     return ("'" + cells).zip_with(is_formula, cells).alias(cells.name)

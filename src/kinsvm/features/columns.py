@@ -1,6 +1,5 @@
 """The columns of a table: finding them by name, and telling text from categories."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeAlias
@@ -12,12 +11,10 @@ from kinsvm.common.errors import InputError
 
 Kind: TypeAlias = Literal["number", "categories", "text", "smiles"]
 
-_GAPS = re.compile(r"[\s_]+")
-
 
 def fold(name: str) -> str:
     """A name or a value without what varies from typist to typist: case, width and spacing."""
-    return _GAPS.sub(" ", unicodedata.normalize("NFKC", name).casefold()).strip()
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
 
 
 def match_names(wanted: Iterable[str], present: Sequence[str]) -> dict[str, str]:

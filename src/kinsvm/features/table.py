@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from kinsvm.common.arrays import Floats, Matrix, stack_columns
+from kinsvm.common.arrays import Floats, Ints, Matrix, stack_columns
 from kinsvm.common.errors import InputError, listing, warn
 from kinsvm.features.categories import CategoryFeatures
 from kinsvm.features.columns import Kind, as_polars, kind_of_strings, match_names, position_names
@@ -18,6 +18,8 @@ from kinsvm.features.molecules import MoleculeFeatures
 from kinsvm.features.numbers import as_numbers, column_moments, numbers_of, refuse_infinite
 from kinsvm.features.text import TextFeatures
 from kinsvm.features.tokens import TokenFeatures
+
+_WEIGHT_BESIDE_TOKENS = 0.2
 
 
 class TableFeatures(TransformerMixin, BaseEstimator):
@@ -27,6 +29,9 @@ class TableFeatures(TransformerMixin, BaseEstimator):
     A column of strings is text if it is named `text` or most of its cells differ and have several
     words, molecules if it is named `smiles`, and else categories. Features are named `age`,
     `colour=red` and `comment:late`. A frame's columns are found by name, in any order and case.
+
+    A whole text or molecule has norm 1, so a few numbers of variance 1 would drown it. Beside one,
+    standardised numbers and categories are multiplied by 0.2, about the weight of a word.
 
     Parameters
     ----------
@@ -66,10 +71,11 @@ class TableFeatures(TransformerMixin, BaseEstimator):
         """Learn each column's kind, and its statistics or vocabulary."""
         frame = as_polars(X)
         self.named_ = frame is not None
+        self.weight_ = 1.0
         self.numbers_: list[str] = []
         self.means_ = self.centers_ = self.scales_ = np.empty(0)
         self.blocks_: dict[str, TokenFeatures] = {}
-        self.absent_: list[str] = []  # fitted columns that `extend` found missing
+        self.optional_: list[str] = []  # columns that count as gaps if they are absent
         self.order_: NDArray[np.intp] | None = None  # set once features are out of block order
         if frame is None:
             numbers = as_numbers(X)
@@ -101,11 +107,11 @@ class TableFeatures(TransformerMixin, BaseEstimator):
             return copy(self)
         found = match_names(self._columns(), frame.columns)
         extended = copy(self)
-        extended.absent_ = [name for name in self._columns() if name not in found]
+        extended.optional_ = [name for name in self._columns() if name not in found]
         if not found:
-            raise _missing_columns(extended.absent_)
-        if extended.absent_:
-            warn(f"The table lacks the prior's columns {listing(extended.absent_)}.")
+            raise _missing_columns(extended.optional_)
+        if extended.optional_:
+            warn(f"The table lacks the prior's columns {listing(extended.optional_)}.")
         extended.blocks_ = {
             name: block.extend(_strings(frame[found[name]])) if name in found else block
             for name, block in self.blocks_.items()
@@ -113,6 +119,18 @@ class TableFeatures(TransformerMixin, BaseEstimator):
         extended._add_columns(frame.drop(found.values()), {})
         extended.order_ = _appending_order(self._widths(), extended._widths(), self.order_)
         return extended
+
+    def needing(self, features: Ints) -> Self:
+        """A copy for which a frame may lack the columns that feed none of these features."""
+        check_is_fitted(self)
+        columns = self._columns()
+        widths = [1] * len(self.numbers_) + self._widths()[1:]
+        sources = np.repeat(np.arange(len(columns)), widths)
+        needed = set((sources if self.order_ is None else sources[self.order_])[features]) or {0}
+        unneeded = [name for position, name in enumerate(columns) if position not in needed]
+        narrowed = copy(self)
+        narrowed.optional_ = list(dict.fromkeys(self.optional_ + unneeded))
+        return narrowed
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """The name of each feature."""
@@ -145,15 +163,16 @@ class TableFeatures(TransformerMixin, BaseEstimator):
         return kinds
 
     def _add_columns(self, frame: pl.DataFrame, declared: dict[str, Kind]) -> None:
-        numbers = []
-        for name, dtype in frame.schema.items():
-            if name not in declared and (dtype.is_numeric() or dtype in (pl.Boolean, pl.Null)):
-                numbers.append(name)
-                continue
-            strings = _strings(frame[name])
-            block = featuriser_for(declared.get(name) or kind_of_strings(strings), self.embeddings)
-            self.blocks_ = self.blocks_ | {name: block.fit(strings)}
-        if numbers:
+        kinds = {column.name: declared.get(column.name) or _kind_of(column) for column in frame}
+        if not self._columns() and {"text", "smiles"} & set(kinds.values()):
+            self.weight_ = _WEIGHT_BESIDE_TOKENS
+        for name, kind in kinds.items():
+            if kind != "number":
+                block = featuriser_for(kind, self.embeddings)
+                if kind == "categories":
+                    block.set_params(value=self.weight_)
+                self.blocks_ = self.blocks_ | {name: block.fit(_strings(frame[name]))}
+        if numbers := [name for name, kind in kinds.items() if kind == "number"]:
             self._add_numbers(numbers, numbers_of(frame, numbers))
 
     def _add_numbers(self, names: list[str], numbers: Floats) -> None:
@@ -161,7 +180,7 @@ class TableFeatures(TransformerMixin, BaseEstimator):
         self.numbers_ = self.numbers_ + names
         self.means_ = np.append(self.means_, means)
         self.centers_ = np.append(self.centers_, means * self.standardize)
-        self.scales_ = np.append(self.scales_, deviations**self.standardize)
+        self.scales_ = np.append(self.scales_, (deviations / self.weight_) ** self.standardize)
 
     def _scale(self, numbers: Floats) -> Floats:
         if not np.isfinite(numbers).all():
@@ -173,7 +192,7 @@ class TableFeatures(TransformerMixin, BaseEstimator):
     def _by_name(self, X: Any) -> pl.DataFrame | None:
         """X as a frame, unless its columns go by position."""
         frame = as_polars(X)
-        if frame is None or self.named_ or self.numbers_[0] in frame.columns:
+        if frame is None or self.named_ or set(frame.columns) <= set(self.numbers_):
             return frame
         return None
 
@@ -187,16 +206,15 @@ class TableFeatures(TransformerMixin, BaseEstimator):
 
     def _complete(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame with every fitted column under its fitted name."""
-        needed = self._columns()
-        if self.absent_:
-            needed = sorted(set(needed).difference(self.absent_))
-        found = match_names(needed, frame.columns)
-        if missing := [name for name in needed if name not in found]:
+        found = match_names(self._columns(), frame.columns)
+        absent = [name for name in self._columns() if name not in found]
+        optional = set(self.optional_)
+        if missing := [name for name in absent if name not in optional]:
             raise _missing_columns(missing)
         if renamed := {given: name for name, given in found.items() if given != name}:
             frame = frame.rename(renamed)
-        gaps = [pl.lit(None).alias(name) for name in self.absent_]
-        return frame.with_columns(gaps) if gaps else frame
+        gaps = pl.Series(dtype=pl.Float64).extend_constant(None, frame.height)
+        return frame.hstack([gaps.alias(name) for name in absent]) if absent else frame
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -217,6 +235,12 @@ def _appending_order(old: list[int], new: list[int], order: Any) -> NDArray[np.i
     kept = np.concatenate([starts[block] + np.arange(width) for block, width in enumerate(old)])
     added = np.setdiff1d(np.arange(starts[-1]), kept)
     return np.append(kept if order is None else kept[order], added)
+
+
+def _kind_of(column: pl.Series) -> Kind:
+    if column.dtype.is_numeric() or column.dtype in (pl.Boolean, pl.Null):
+        return "number"
+    return kind_of_strings(_strings(column))
 
 
 def _strings(column: pl.Series) -> pl.Series:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from kinsvm.common.arrays import Bools, Floats
 from kinsvm.common.errors import InputError
+from kinsvm.evaluation.explanation.reasons import row_reasons
 from kinsvm.evaluation.metrics import class_scores
 from kinsvm.evaluation.shortlist import is_confident
 from kinsvm.linear.calibration import probabilities
@@ -19,8 +20,6 @@ from kinsvm.readers.table import numbered_name
 
 # The column that holds a sparse row, which only a LIBSVM file can take.
 PAIRS = "index:value"
-
-_N_REASONS = 5
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Predictor:
     def _reasons(self, batch: Batch) -> pl.Series:
         reasons = np.full(len(batch.usable), "", dtype=object)
         if batch.usable.any():
-            reasons[batch.usable] = REASONS(self.model, batch.X, _N_REASONS)
+            reasons[batch.usable] = row_reasons(self.model, batch.X)
         return pl.Series("why", reasons.tolist(), dtype=pl.String)
 
 

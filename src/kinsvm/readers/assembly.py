@@ -52,10 +52,10 @@ def assemble(tables: Sequence[Table], roles: Sequence[Roles], options: Options) 
     if not kinds:
         raise InputError(f"The feature columns of {tables[0].source} are all empty.")
     _warn_of_unused(renamed, list(names), kinds)
-    parts = [
-        as_input(t, {n: n for n in t.cells.columns if n in kinds}, kinds, NumberReader(options))
-        for t in renamed
-    ]
+    parts = []
+    for table in renamed:
+        columns = {name: name for name in table.cells.columns if name in kinds}
+        parts.append(as_input(table, columns, kinds, NumberReader(options, table)))
     return Inputs(parts, kinds, _featuriser(kinds, options))
 
 
@@ -75,9 +75,8 @@ def assemble_for(
             columns |= {name: name for name in rest if name in kinds}
         elif rest and expected.is_prior:
             warn(f"{table.source}: the prior has no use for the columns {listing(rest)}.")
-        parts.append(
-            as_expected(table, columns, replace(expected, kinds=kinds), NumberReader(options))
-        )
+        grown = replace(expected, kinds=kinds)
+        parts.append(as_expected(table, columns, grown, NumberReader(options, table)))
     if expected.form == "indexed":
         return Inputs(to_one_width(parts), {})
     if not isinstance(parts[0], pl.DataFrame):
@@ -111,17 +110,13 @@ def _warn_of_unused(tables: Sequence[Table], names: list[str], kinds: dict[str, 
     for table in tables:
         present = set(table.cells.columns)
         if absent := [name for name in kinds if name not in present]:
-            if present.isdisjoint(kinds) or (len(tables) > 1 and _shares_none(table, tables)):
+            others = (other.cells.columns for other in tables if other is not table)
+            if all(map(present.isdisjoint, others)):
                 raise InputError(
                     f"{table.source} has none of the other files' columns, {listing(absent)}. "
                     "Give a column the same name in every file."
                 )
             warn(f"{table.source} lacks the columns {listing(absent)}, which count as missing.")
-
-
-def _shares_none(table: Table, tables: Sequence[Table]) -> bool:
-    own = set(table.cells.columns)
-    return all(own.isdisjoint(other.cells.columns) for other in tables if other is not table)
 
 
 def _featuriser(kinds: dict[str, Kind], options: Options) -> Any:

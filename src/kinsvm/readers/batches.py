@@ -54,7 +54,7 @@ def read_batches(path: Path, model: Any, options: Options) -> Iterator[Batch]:
     first = next(tables)
     roles = assign_roles(first, options, need_labels=False)
     columns = find_columns(first, roles, expected)
-    reader = NumberReader(options)
+    reader = NumberReader(options, first)
     kinds = {name: kind for name, kind in expected.kinds.items() if name in columns}
     gaps: Counter[str] = Counter()
     for table, numbers in _of_chosen_tasks(chain([first], tables), roles, options):

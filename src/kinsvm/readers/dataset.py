@@ -16,6 +16,7 @@ from kinsvm.readers.hints import point_out
 from kinsvm.readers.labelled import read_labelled
 from kinsvm.readers.options import Names, Options
 from kinsvm.readers.request import Request
+from kinsvm.readers.roles import require_label
 from kinsvm.readers.streams import unpacked
 from kinsvm.readers.tasks import gather_tasks, join_tasks, select_tasks
 from kinsvm.readers.techtc import techtc_tasks
@@ -127,9 +128,9 @@ def read(
     request = Request.of(Options.of(**keywords), like)
     paths = as_paths(sources)
     named = track(list(zip(paths, _task_names(paths), strict=True)), "Reading")
-    files = select_tasks(
-        [read_labelled(path, name, request) for path, name in named], request.options
-    )
+    files = [read_labelled(path, name, request) for path, name in named]
+    require_label([file.table for file in files], request.options)
+    files = select_tasks(files, request.options)
     tables, roles = [file.table for file in files], [file.roles for file in files]
     if request.expectation is None:
         inputs = assemble(tables, roles, request.options)

@@ -4,7 +4,9 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
+from typing import Any
 
 from kinsvm.common.errors import InputError
 from kinsvm.common.limits import LINE_LENGTH
@@ -35,7 +37,8 @@ def read_delimited(stream: Stream, request: Request) -> Iterator[Table]:
     separator = separator or _find_separator(sample, request)
     quotes = _has_quotes(sample, separator) if options.quotes is None else options.quotes
     rows = _rows(chain(sample, lines), separator, quotes, skipped, stream.name)
-    return tables_from_rows(rows, stream.name, request)
+    for table in tables_from_rows(rows, stream.name, request):
+        yield replace(table, has_semicolons=separator == ";")
 
 
 def _take_sample(lines: Iterator[str]) -> list[str]:
@@ -59,19 +62,24 @@ def _find_separator(sample: list[str], request: Request) -> str:
     # The header of a lone column of text has no separator, however many commas its cells have.
     known = request.known_names
     if fold(filled[0].strip('" ')) in known and not first_line_fits:
-        second = next(_reader(filled[1:2], best, quotes=True, strict=False), [])
-        if not known.intersection(map(fold, second)):
-            return _NO_SEPARATOR
-    if share >= 0.5:
+        is_title = any(_names(line, best, known) for line in filled[1:2])
+        return best if is_title else _NO_SEPARATOR
+    named = [one for one in _SEPARATORS if any(_names(line, one, known) for line in filled[:10])]
+    may_be_texts = request.expectation is not None and request.expectation.form == "column"
+    if share >= (0.9 if may_be_texts and not named else 0.5):
         return best
-    for line in filled[:10]:  # ragged rows, under a header that shows what was meant
-        for separator in _SEPARATORS:
-            if separator in line and known.intersection(map(fold, line.split(separator))):
-                return separator
+    if named:  # ragged rows, under a header that shows what was meant
+        return named[0]
     words = filled[-1].split()
     if _evenness(filled, " ")[0] > 0.9 and 2 * sum(map(is_number, words)) >= len(words):
         return " "
     return _NO_SEPARATOR
+
+
+def _names(line: str, separator: str, known: frozenset[str]) -> bool:
+    return separator in line and any(
+        fold(cell.strip('" ')) in known for cell in line.split(separator)
+    )
 
 
 def _evenness(lines: list[str], separator: str) -> tuple[float, bool]:
@@ -106,13 +114,13 @@ def _swallows_rows(row: list[str], separator: str) -> bool:
     )
 
 
-def _reader(
-    lines: Iterable[str], separator: str, quotes: bool, strict: bool = True
-) -> "csv.Reader":
-    ended = (line.strip(" ") + "\n" for line in lines)
-    quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+def _reader(lines: Iterable[str], separator: str, quotes: bool, strict: bool = True) -> Any:
     return csv.reader(
-        ended, delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict
+        (line.strip(" ") + "\n" for line in lines),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=strict,
     )
 
 

@@ -31,11 +31,15 @@ def find_columns(table: Table, roles: Roles, expected: Expectation) -> dict[str,
     wanted = list(expected.kinds) or position_names(expected.width)
     # A file without a header may well lack its label, which shifts the numbers of the rest.
     if not table.has_header and len(roles.features) == len(wanted):
-        if len(set(expected.kinds.values())) <= 1:
-            return dict(zip(wanted, roles.features, strict=True))
         if all(name.startswith("column_") for name in wanted):
             ascending = sorted(wanted, key=lambda name: (len(name), name))
             return dict(zip(ascending, roles.features, strict=True))
+        if len(set(expected.kinds.values())) <= 1:
+            if expected.kinds:
+                warn(
+                    f"{table.source} has no header, so its columns are taken as {listing(wanted)}."
+                )
+            return dict(zip(wanted, roles.features, strict=True))
     others = [name for name in table.cells.columns if name not in roles.labels]
     found = match_names(wanted, roles.features if expected.may_grow else others)
     missing = [name for name in wanted if name not in found and name not in expected.optional]
@@ -106,5 +110,6 @@ def _lone_column(table: Table, roles: Roles, name: str, kind: Kind) -> str:
             f"another with --{kind}. {describe_columns(table)}"
         )
     if fitting[0] != numbered_name(0) or table.cells.width > 1:
-        warn(f"{table.source} has no column {name!r}, so {fitting[0]!r} is read in its place.")
+        hint = " If that is a row and not a name, give --no-header." * table.has_header
+        warn(f"{table.source} has no column {name!r}, so {fitting[0]!r} is read instead.{hint}")
     return fitting[0]

@@ -11,7 +11,8 @@ from kinsvm.readers.folders import read_class_folders
 from kinsvm.readers.json_lines import read_json_lines
 from kinsvm.readers.libsvm import looks_like_libsvm, read_libsvm
 from kinsvm.readers.lines import preview
-from kinsvm.readers.matrices import read_mat, read_npz
+from kinsvm.readers.mat import read_mat
+from kinsvm.readers.matrices import read_npz
 from kinsvm.readers.parquet import read_parquet
 from kinsvm.readers.request import Request
 from kinsvm.readers.sdf import read_sdf

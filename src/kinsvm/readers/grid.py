@@ -1,19 +1,17 @@
-"""Rows of cells, from a CSV file or a sheet, to a table: where the header is, and what it names."""
+"""Rows of cells, from a CSV file or a sheet, to tables of equally long rows."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 import numpy as np
 
 from kinsvm.common.errors import InputError, warn
-from kinsvm.features.columns import fold
-from kinsvm.readers.numbers import is_gap, is_number
+from kinsvm.readers.header import find_start, is_header
+from kinsvm.readers.numbers import is_number
 from kinsvm.readers.request import Request
 from kinsvm.readers.table import Row, Table, as_frame, distinct_names, in_batches, numbered_name
 
 _SAMPLE_ROWS = 60
-_TITLE_ROWS = 40
 
 
 def tables_from_rows(
@@ -28,12 +26,13 @@ def tables_from_rows(
         if len(sample) >= _SAMPLE_ROWS and _is_filled(row[1]):
             break
     filled = [row for row in sample if _is_filled(row[1])]
-    start = 0 if request.options.skip is not None else _title_length(filled, request)
+    known = request.known_names
+    start, is_certain = find_start(filled, known) if request.options.skip is None else (0, True)
     (place, first), below = filled[start], [cells for _, cells in filled[start + 1 :]]
     has_header = request.options.header
     if has_header is None:
-        has_header = _is_header(first, below, request)
-    if start and not (has_header and _knows(first, request)):
+        has_header = is_header(first, below, known)
+    if not is_certain:
         warn(f"{source}: what stands above {unit} {place} was taken for a title (see --skip).")
 
     names = _names(first, below, source) if has_header else [*map(numbered_name, range(len(first)))]
@@ -48,74 +47,6 @@ def tables_from_rows(
 
 def _is_filled(cells: list[str]) -> bool:
     return any(map(str.strip, cells))
-
-
-def _count_filled(cells: list[str]) -> int:
-    return sum(map(bool, map(str.strip, cells)))
-
-
-def _knows(cells: list[str], request: Request) -> bool:
-    return not request.known_names.isdisjoint(map(fold, cells))
-
-
-def _title_length(rows: list[Row], request: Request) -> int:
-    """How many rows precede the table. They are narrower than it, or a gap sets them apart."""
-    width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    fullest = sorted(_count_filled(cells) for _, cells in rows)[len(rows) * 3 // 4]
-    top = [cells for _, cells in rows[:_TITLE_ROWS]]
-    known = [len(request.known_names.intersection(map(fold, cells))) for cells in top]
-    wide = [
-        number
-        for number, cells in enumerate(top)
-        if (known[number] or len(cells) >= width - (width > 2))
-        and (_count_filled(cells) > fullest / 2 or known[number] > 1)
-        and not (cells[0].startswith("#") and len(cells) != width)
-    ]
-    if not wide:
-        return 0
-    for number in wide:
-        follows_gap = number > 0 and rows[number][0] > rows[number - 1][0] + 1
-        is_named = known[number] > (0 if number == wide[0] or follows_gap else 1)
-        if is_named and (number == wide[0] or not any(map(is_number, top[number]))):
-            return number
-    for number in wide[1:]:  # a block of notes, a gap, and then names above numbers
-        if rows[number][0] > rows[number - 1][0] + 1:
-            below = [cells for _, cells in rows[number + 1 :]]
-            return number if _heads_numbers(top[number], below) else wide[0]
-    return wide[0]
-
-
-def _is_header(first: list[str], below: list[list[str]], request: Request) -> bool:
-    """Whether the first row is unlike those below it."""
-    if _knows(first, request) or _heads_numbers(first, below) or _counts_up(first):
-        return True
-    if any(map(is_number, first)):
-        return False
-    columns = _columns(first, below)
-    recurs = any(cell.strip() and fold(cell) in map(fold, rest) for cell, rest in columns)
-    return not (recurs or any(len(cell.split()) > 8 for cell in first))
-
-
-def _heads_numbers(first: list[str], below: list[list[str]]) -> bool:
-    """Whether a word stands above a column of numbers."""
-    for cell, rest in _columns(first, below):
-        if not (is_number(cell) or is_gap(cell)):
-            values = [value for value in rest if not is_gap(value)]
-            if values and sum(map(is_number, values)) >= 0.9 * len(values):
-                return True
-    return False
-
-
-def _counts_up(cells: list[str]) -> bool:
-    """The header that pandas gives a bare matrix, or numbered samples after a blank corner."""
-    numbers = [cell.strip() for cell in cells[not cells[0].strip() :]]
-    first = int(numbers[0] == "1" and len(numbers) < len(cells))
-    return len(numbers) > 3 and numbers == [str(first + n) for n in range(len(numbers))]
-
-
-def _columns(first: list[str], below: list[list[str]]) -> Iterator[tuple[str, list[str]]]:
-    for position, cell in enumerate(first):
-        yield cell, [cells[position] for cells in below if position < len(cells)]
 
 
 def _names(header: list[str], below: list[list[str]], source: str) -> list[str]:

@@ -26,7 +26,7 @@ def infer_kinds(tables: Sequence[Table], names: Sequence[str], options: Options)
     for table in tables:
         present = [name for name in table.cells.columns if name in numeric]
         plain = [name for name in present if fold(name) not in ("text", "smiles")]
-        read = NumberReader(options).read([table.cells[name] for name in plain], len(table))
+        read = NumberReader(options, table).read([table.cells[name] for name in plain], len(table))
         counts = zip((~np.isnan(read.values)).sum(axis=0), read.others.sum(axis=0), strict=True)
         for name, (numbers, words) in zip(plain, counts, strict=True):
             numeric[name] += numbers
@@ -89,7 +89,8 @@ def warn_of_gaps(gaps: dict[str, int], source: str) -> None:
 
 def matrix_as_cells(table: Table) -> pl.DataFrame:
     """A dense matrix as the columns x0, x1, ..."""
-    return pl.DataFrame(table.matrix, schema=position_names(table.matrix.shape[1]), orient="row")
+    matrix = np.asarray(table.matrix)
+    return pl.DataFrame(matrix, schema=position_names(matrix.shape[1]), orient="row")
 
 
 def read_numbers(table: Table, names: list[str], reader: NumberReader) -> Floats:

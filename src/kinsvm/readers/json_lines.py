@@ -12,7 +12,7 @@ from kinsvm.common.limits import UNPACKED_BYTES
 from kinsvm.readers.lines import CODE_FENCE, read_lines
 from kinsvm.readers.request import Request
 from kinsvm.readers.streams import Stream
-from kinsvm.readers.table import Table, as_frame, in_batches
+from kinsvm.readers.table import Table, as_frame, in_batches, plain_name
 
 
 class _Number(str):
@@ -69,7 +69,7 @@ def _row(value: Any, positions: dict[str, int], place: str) -> list[str]:
     cells = [""] * len(positions)
     try:
         for key, cell in _flatten("", value):
-            position = positions.setdefault(_encodable(key).strip() or "_", len(positions))
+            position = positions.setdefault(plain_name(_encodable(key)) or "_", len(positions))
             cells += [""] * (position + 1 - len(cells))
             cells[position] = _encodable(cell)
     except RecursionError:

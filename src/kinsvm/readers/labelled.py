@@ -1,19 +1,20 @@
 """One file's labelled rows, and the task that each belongs to."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from kinsvm.common.arrays import Bools
+from kinsvm.common.arrays import Bools, Ints
 from kinsvm.common.errors import InputError, listing, warn
 from kinsvm.common.spreadsheet import restore
 from kinsvm.features.columns import fold
 from kinsvm.readers.labels import Labels, check_classes, label_key, read_labels
 from kinsvm.readers.options import Options
 from kinsvm.readers.request import Request
-from kinsvm.readers.roles import Roles, assign_roles, describe_columns
+from kinsvm.readers.roles import Roles, assign_roles, describe_columns, require_label
 from kinsvm.readers.samples import read_samples
 from kinsvm.readers.table import Table, concatenate
 
@@ -24,8 +25,8 @@ class Share:
 
     task: str
     is_stated: bool
-    rows: Bools
-    labels: Labels
+    rows: Ints
+    labels: list[str]
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,10 @@ class LabelledFile:
     def keeping(self, tasks: set[str]) -> "LabelledFile":
         """Without the rows that have no label in any of these tasks."""
         shares = [share for share in self.shares if fold(share.task) in tasks]
-        rows = np.zeros(len(self.table), dtype=bool)
-        for share in shares:
-            rows |= share.rows
-        narrow = [replace(share, rows=share.rows[rows]) for share in shares]
-        return LabelledFile(self.table.filter(rows), self.roles, narrow)
+        kept = _covered(shares, len(self.table))
+        positions = np.cumsum(kept) - 1
+        narrow = [replace(share, rows=positions[share.rows]) for share in shares]
+        return LabelledFile(self.table.filter(kept), self.roles, narrow)
 
 
 def read_labelled(path: Path, name: str, request: Request) -> LabelledFile:
@@ -52,11 +52,11 @@ def read_labelled(path: Path, name: str, request: Request) -> LabelledFile:
         raise InputError(f"{table.source} has no rows below its header.")
     roles = assign_roles(table, options, need_labels=True)
     if not roles.labels:
+        require_label([table], options)
         raise InputError(_no_label_column(table))
     labels = {column: read_labels(table, column, options) for column in roles.labels}
     shares = list(_shares(table, roles, labels, name))
-    unlabelled = ~np.any([np.not_equal(np.array(c, object), None) for c in labels.values()], axis=0)
-    if len(rows := np.flatnonzero(unlabelled)):
+    if len(rows := np.flatnonzero(~_covered(shares, len(table)))):
         warn(
             f"{table.source}: left out {len(rows)} of {len(table)} rows, which have no label "
             f"({table.list_places(rows, 5)})."
@@ -67,24 +67,26 @@ def read_labelled(path: Path, name: str, request: Request) -> LabelledFile:
 
 
 def _shares(table: Table, roles: Roles, labels: dict[str, Labels], name: str) -> Iterator[Share]:
-    tasks = None if roles.task is None else restore(table.strings(roles.task))
+    tasks = [] if roles.task is None else restore(table.strings(roles.task)).to_list()
+    has_tasks, has_several = any(tasks), len(labels) > 1
     for column, cells in labels.items():
-        all_labels = np.array(cells, dtype=object)
-        labelled = np.not_equal(all_labels, None)
-        own_name = column if len(labels) > 1 else name
-        parts = {own_name: labelled}
-        if tasks is not None and (tasks != "").any():
-            if (nameless := labelled & (tasks == "").to_numpy()).any():
-                place = table.place(int(nameless.argmax()))
-                raise InputError(f"{place} has a label, but no task in column {roles.task!r}.")
-            suffix = f": {column}" if len(labels) > 1 else ""
-            names = tasks.unique(maintain_order=True)
-            parts = {task + suffix: labelled & (tasks == task).to_numpy() for task in names}
-        for task, rows in parts.items():
-            if rows.any():
-                own = all_labels[rows].tolist()
-                check_classes(own, f"Column {column!r} of {table.source}")
-                yield Share(task, len(labels) > 1 or own_name not in parts, rows, own)
+        rows: dict[str, list[int]] = defaultdict(list)
+        for row in (row for row, cell in enumerate(cells) if cell is not None):
+            if has_tasks and not tasks[row]:
+                raise InputError(f"{table.place(row)} has a label, but no task in {roles.task!r}.")
+            rows[tasks[row] if has_tasks else ""].append(row)
+        for task, positions in rows.items():
+            own = [str(cells[row]) for row in positions]
+            check_classes(own, f"Column {column!r} of {table.source}")
+            stated = ": ".join(filter(None, (task, column if has_several else "")))
+            yield Share(stated or name, bool(stated), np.array(positions), own)
+
+
+def _covered(shares: list[Share], n_rows: int) -> Bools:
+    covered = np.zeros(n_rows, dtype=bool)
+    for share in shares:
+        covered[share.rows] = True
+    return covered
 
 
 def _no_label_column(table: Table) -> str:

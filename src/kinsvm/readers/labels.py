@@ -101,7 +101,7 @@ def _number(key: str) -> int | str:
 def _sides(cells: pl.Series, table: Table, options: Options, threshold: float) -> Labels:
     """High is above the threshold. A bound such as `>100` counts if it decides the side."""
     signs = cells.str.extract(_BOUND).fill_null("").to_numpy()
-    numbers = NumberReader(options).read([cells.str.replace(_BOUND, "")], len(cells))
+    numbers = NumberReader(options, table).read([cells.str.replace(_BOUND, "")], len(cells))
     finite = np.nan_to_num(numbers.values, nan=np.nan)
     advice = "Correct it, or give --missing {cell} to leave such rows out."
     checked = Numbers(finite, numbers.others, numbers.unsure)

@@ -1,9 +1,7 @@
-"""NumPy's .npz and MATLAB's .mat, holding a matrix X and labels y."""
+"""Named arrays, among them a matrix X and labels y, as in NumPy's .npz."""
 
 import math
-import struct
 import zipfile
-import zlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,15 +12,14 @@ from scipy import sparse
 from kinsvm.common.arrays import Matrix
 from kinsvm.common.errors import InputError, listing
 from kinsvm.common.limits import UNPACKED_BYTES
-from kinsvm.common.npy import read_array
+from kinsvm.common.npy import check_sparse, read_array
 from kinsvm.features.columns import fold, match_names
 from kinsvm.readers.request import Request
 from kinsvm.readers.streams import Stream, check_archive, decoding
-from kinsvm.readers.table import Table
+from kinsvm.readers.table import Table, plain_name
 
 _MATRIX_NAMES = ("X", "data", "features", "fea")
 _LABEL_NAMES = ("y", "label", "labels", "target", "gnd")
-_MAT_COMPRESSED = 15
 
 
 def read_npz(stream: Stream, request: Request) -> Iterator[Table]:
@@ -32,25 +29,7 @@ def read_npz(stream: Stream, request: Request) -> Iterator[Table]:
         arrays = {member.removesuffix(".npy"): read_array(archive, member) for member in members}
         if {"data", "indices", "indptr", "shape"} <= arrays.keys():
             arrays["X"] = _saved_sparse(arrays)
-    yield _table(arrays, stream.name, request)
-
-
-def read_mat(stream: Stream, request: Request) -> Iterator[Table]:
-    from scipy.io import loadmat, whosmat
-
-    if stream.head.startswith(b"MATLAB 7.3"):
-        raise InputError(f"{stream.name} is in MATLAB's HDF5 format. Save it with '-v7'.")
-    content = stream.whole()
-    with decoding(stream.name, ".mat"):
-        _check_packed_size(content.getvalue(), stream.name)
-        listed = [
-            variable for variable in whosmat(content) if variable[2] not in ("struct", "object")
-        ]
-        cells = sum(math.prod(shape) for _, shape, kind in listed if kind != "sparse")
-        UNPACKED_BYTES.check(8 * cells, f"{stream.name} unpacks to")
-        names = [name for name, _, _ in listed]
-        arrays = loadmat(content, variable_names=names, spmatrix=False)
-    yield _table({name: arrays[name] for name in names if name in arrays}, stream.name, request)
+    yield table_from_arrays(arrays, stream.name, request)
 
 
 def _saved_sparse(arrays: dict[str, Any]) -> Matrix:
@@ -60,26 +39,14 @@ def _saved_sparse(arrays: dict[str, Any]) -> Matrix:
     return (sparse.csc_array if is_csc else sparse.csr_array)(parts, tuple(arrays.pop("shape")))
 
 
-def _check_packed_size(content: bytes, name: str) -> None:
-    """Each compressed variable starts with its own size."""
-    order = ">" if content[126:128] == b"MI" else "<"
-    position, total = 128, 0
-    while content.startswith(b"MATLAB") and position + 8 <= len(content):
-        kind, size = struct.unpack_from(order + "II", content, position)
-        position += 8
-        if kind == _MAT_COMPRESSED:
-            start = zlib.decompressobj().decompress(content[position : position + 1024], 8)
-            total += struct.unpack(order + "II", start)[1]
-        position += size
-    UNPACKED_BYTES.check(total, f"{name} unpacks to")
-
-
-def _table(arrays: dict[str, Any], source: str, request: Request) -> Table:
+def table_from_arrays(arrays: dict[str, Any], source: str, request: Request) -> Table:
     """Each array with one entry a row is a column, and y is the column `label`."""
     name = _matrix_name(arrays, source, request)
     with decoding(source, "matrix"):
         matrix = _as_matrix(arrays.pop(name), f"{source}: {name}")
-        vectors = {key: cells for key, array in arrays.items() if (cells := _vector(array))}
+        vectors = {
+            plain_name(key): cells for key, array in arrays.items() if (cells := _vector(array))
+        }
     wanted = request.options.label or _LABEL_NAMES
     label = next(iter(match_names(wanted, list(arrays)).values()), None)
     if label is not None and label not in vectors:
@@ -96,8 +63,8 @@ def _table(arrays: dict[str, Any], source: str, request: Request) -> Table:
     if label and not request.options.label:
         columns["label"] = columns.pop(label)
     matrix = sparse.csr_array(matrix) if sparse.issparse(matrix) else np.ascontiguousarray(matrix)
-    cells = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
-    return Table(source, cells, np.arange(1, n_rows + 1), "row", matrix, features=[])
+    frame = pl.DataFrame(columns, schema=dict.fromkeys(columns, pl.String))
+    return Table(source, frame, np.arange(1, n_rows + 1), "row", matrix, features=[])
 
 
 def _matrix_name(arrays: dict[str, Any], source: str, request: Request) -> str:
@@ -117,7 +84,7 @@ def _as_matrix(array: Any, what: str) -> Matrix:
         raise InputError(f"{what} must be a matrix of real numbers.")
     if sparse.issparse(array):
         if array.format != "coo":
-            array.check_format(full_check=True)
+            check_sparse(array)
         unusable = ~np.isfinite(array.data)
     else:
         UNPACKED_BYTES.check(8 * array.size, f"{what} unpacks to")

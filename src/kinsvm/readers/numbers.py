@@ -59,7 +59,8 @@ class Numbers:
 class NumberReader:
     """Reads the numbers of one file, and remembers which decimal mark it has shown."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, table: Table) -> None:
+        self._doubts_points = table.has_semicolons
         self._mark = options.decimal
         self._missing = [spelling.strip().lower() for spelling in options.missing]
         spelled = pl.Series(self._missing, dtype=pl.String).cast(pl.Float64, strict=False)
@@ -93,10 +94,15 @@ class NumberReader:
         plain = tidy.str.replace_all(f"[{_OTHER_MARK[mark]} ']", "").str.replace(",", ".")
         numbers = plain.cast(pl.Float64, strict=False).to_numpy()
         values[rest] = np.where(tidy.str.contains(_WRITTEN_WITH[mark]).to_numpy(), numbers, np.nan)
-        is_gap = tidy.str.to_lowercase().is_in([*GAPS, *self._missing]).to_numpy()
+        words = tidy.str.to_lowercase()
+        for value, word in enumerate(("false", "true")):
+            values[rest[(words == word).to_numpy()]] = value
+        is_gap = words.is_in([*GAPS, *self._missing]).to_numpy()
         others[rest] = np.isnan(values[rest]) & ~is_gap
         if self._mark is None:
-            unsure[rest] = (tidy.str.contains(_EITHER) & tidy.str.contains(",")).to_numpy()
+            unsure[rest] = tidy.str.contains(_EITHER).to_numpy() & tidy.str.contains(",").to_numpy()
+            if self._doubts_points:
+                unsure |= cells.str.contains(_EITHER).to_numpy()
         return values, others, unsure
 
 

@@ -46,7 +46,11 @@ class Expectation:
     def of(cls, like: Any) -> Self:
         known: dict[str, Any]
         if hasattr(like, "moments"):
-            known = {"labels": tuple(label for task in like.tasks for label in task.labels)}
+            known = {
+                "labels": tuple(
+                    label for pair in like.labels for label in pair if label is not None
+                )
+            }
             features, names, width = like.features, like.feature_names, like.n_features
             known |= {"is_prior": True, "may_grow": isinstance(features, TableFeatures)}
         elif hasattr(like, "fit"):
@@ -101,7 +105,7 @@ def _input_of(features: Any, names: Any, width: int) -> dict[str, Any]:
             return {"form": "matrix", "width": len(features.numbers_)}
         kinds = dict.fromkeys(features.numbers_, "number")
         kinds |= {name: _kind_of(block) for name, block in features.blocks_.items()}
-        return {"form": "table", "kinds": kinds, "optional": frozenset(features.absent_)}
+        return {"form": "table", "kinds": kinds, "optional": frozenset(features.optional_)}
     kind = _kind_of(features)
     return {"form": "column", "kinds": {getattr(features, "feature_names_in_", [kind])[0]: kind}}
 

@@ -1,7 +1,7 @@
 """Which column of a table is the label, the task, an id or a feature."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
@@ -31,8 +31,6 @@ def assign_roles(table: Table, options: Options, *, need_labels: bool) -> Roles:
     """A flag decides; a column that no flag names may have a role by its own name."""
     columns = _Columns(table)
     labels = columns.named(options.label, "--label", required=False)
-    if options.label and not labels and need_labels and not columns.conventional("label"):
-        columns.named(options.label, "--label")
     flagged = {
         role: columns.named(
             getattr(options, role), f"--{role}", required=need_labels or role == "id"
@@ -82,8 +80,10 @@ class _Columns:
         for one in wanted:
             matches = self._matching(one)
             if not matches and "," in one:
-                matches = self.named(one.split(","), flag, required=required)
-            if not matches and (required or (found and flag == "--label")):
+                parts = one.split(",")
+                is_list = required or any(map(self._matching, parts))
+                matches = self.named(parts, flag, required=is_list)
+            if not matches and required:
                 raise InputError(
                     f"{self._table.source} has no column {one!r} for {flag}. "
                     f"{describe_columns(self._table)}"
@@ -110,6 +110,13 @@ class _Columns:
         if re.fullmatch(r"-?[1-9][0-9]{0,8}", key) and abs(int(key)) <= len(self._folded):
             return [list(self._folded)[int(key) - (int(key) > 0)]]
         return [name for name, folded in self._folded.items() if fnmatchcase(folded, key)]
+
+
+def require_label(tables: Sequence[Table], options: Options) -> None:
+    """Some file has what `--label` names. Others may say `label`, as a list to fill in does."""
+    for wanted in options.label:
+        if not any(_Columns(table).named([wanted], "--label", required=False) for table in tables):
+            _Columns(tables[0]).named([wanted], "--label")
 
 
 def describe_columns(table: Table) -> str:

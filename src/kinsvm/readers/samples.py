@@ -64,8 +64,9 @@ def _transpose(table: Table, options: Options) -> Table:
     if table.cells.width < 2 or not len(table):
         raise InputError(f"{table.source} should have a column of names, and one for each sample.")
     first, *others = table.cells.columns
-    samples = [name for name in others if name not in match_names(options.ignore, others).values()]
-    numbers = NumberReader(options).read([table.cells[name] for name in samples], len(table))
+    ignored = set(match_names(options.ignore, others).values())
+    samples = [name for name in others if name not in ignored]
+    numbers = NumberReader(options, table).read([table.cells[name] for name in samples], len(table))
     are_words = numbers.others.sum(axis=0) > np.isfinite(numbers.values).sum(axis=0)
     if are_words.any() and not are_words.all():
         notes = [name for name, is_words in zip(samples, are_words, strict=True) if is_words]

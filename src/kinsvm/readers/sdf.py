@@ -13,7 +13,7 @@ from kinsvm.features.molecules import rdkit
 from kinsvm.readers.lines import read_lines
 from kinsvm.readers.request import Request
 from kinsvm.readers.streams import Stream
-from kinsvm.readers.table import Table, as_frame, in_batches
+from kinsvm.readers.table import Table, as_frame, in_batches, plain_name
 
 _FIELD = re.compile(r">[^<]*<([^>]+)>")
 
@@ -61,7 +61,7 @@ def _fields(lines: list[str]) -> Iterator[tuple[str, str]]:
     rest = iter(lines)
     for line in rest:
         if header := _FIELD.match(line):
-            name = header[1].strip() or "_"
+            name = plain_name(header[1]) or "_"
             value = "\n".join(iter(lambda: next(rest, "").strip(), ""))
             yield fold(name) if fold(name) in ("id", "smiles") else name, value
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -18,7 +19,7 @@ Row: TypeAlias = tuple[int, list[str]]
 # A batch ends at whichever of these it reaches first.
 BATCH_ROWS = 10_000
 BATCH_CELLS = 1_000_000
-BATCH_CHARACTERS = 4_000_000
+BATCH_CHARACTERS = 8_000_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Table:
         The columns that are features unless the user says otherwise; by default, all.
     has_header : bool
         False if the names of the columns were made up.
+    has_semicolons : bool
+        Between its cells, as where a point may group thousands.
     ids : tuple of str
         Columns that are known to name the rows.
     """
@@ -50,6 +53,7 @@ class Table:
     matrix: Matrix | None = None
     features: list[str] | None = None
     has_header: bool = True
+    has_semicolons: bool = False
     ids: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -118,13 +122,21 @@ def in_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
 
 def as_frame(rows: Sequence[Sequence[str | None]], names: Sequence[str]) -> pl.DataFrame:
     """Rows that are as long as `names`, as columns of text."""
-    columns = zip(*rows, strict=True) if rows else [()] * len(names)
-    pairs = zip(names, columns, strict=True)
-    return pl.DataFrame([pl.Series(name, column, dtype=pl.String) for name, column in pairs])
+    cells = pl.Series(list(chain.from_iterable(zip(*rows, strict=True))), dtype=pl.String)
+    height = len(rows)
+    return pl.DataFrame(
+        [cells.slice(n * height, height).alias(name) for n, name in enumerate(names)]
+    )
 
 
 def numbered_name(position: int) -> str:
     return f"column_{position + 1}"
+
+
+def plain_name(given: str) -> str:
+    """Without padding, and in brackets if Polars would take it for a pattern."""
+    name = " ".join(given.split())
+    return f"[{name}]" if name == "*" or (name[:1], name[-1:]) == ("^", "$") else name
 
 
 def distinct_names(names: Iterable[str], source: str) -> list[str]:
@@ -132,7 +144,7 @@ def distinct_names(names: Iterable[str], source: str) -> list[str]:
     seen: Counter[str] = Counter()
     distinct: dict[str, None] = {}
     for position, given in enumerate(names):
-        name = stem = " ".join(given.split()) or numbered_name(position)
+        name = stem = plain_name(given) or numbered_name(position)
         seen[stem] += 1
         while name in distinct:
             name = f"{stem} ({seen[stem]})"

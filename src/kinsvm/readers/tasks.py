@@ -61,15 +61,15 @@ def gather_tasks(
         unreadable = unreadable_molecules(X, inputs.kinds, len(table))
         if unreadable.all():
             raise InputError(f"No molecule in {table.source} can be read. Is --smiles right?")
-        if len(rows := np.flatnonzero(unreadable)):
+        if len(lost := np.flatnonzero(unreadable)):
             warn(
-                f"{table.source}: left out {len(rows)} of {len(table)} molecules, which are "
-                f"missing or do not parse ({table.list_places(rows)})."
+                f"{table.source}: left out {len(lost)} of {len(table)} molecules, which are "
+                f"missing or do not parse ({table.list_places(lost)})."
             )
         groups = None if group is None else _groups(file, group)
         for share in file.shares:
             y = next(labels)[~unreadable[share.rows]]
-            rows = np.flatnonzero(share.rows & ~unreadable)
+            rows = share.rows[~unreadable[share.rows]]
             own = X if len(rows) == len(table) else take_rows(X, rows)
             name = spellings.setdefault(fold(share.task), share.task)
             parts[name].append(Task(own, y, None if groups is None else groups[rows]))

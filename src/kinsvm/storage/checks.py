@@ -27,9 +27,21 @@ def check_consistent(built: Any) -> None:
 
 
 def _check_prior(prior: Any) -> None:
-    _require(_are_finite(prior.weights, (len(prior.names), prior.n_features)), "source weights")
+    n_rows, width = len(prior.names), prior.n_features
+    for vectors in (prior.weights, prior.directions):
+        _require(_are_finite(vectors, (n_rows, width)), "source weights")
+    for numbers in (prior.skill, prior._offsets):
+        _require(_are_finite(numbers, (n_rows,)), "sources")
+    _require([len(pair) for pair in prior.labels] == [2] * n_rows, "labels")
+    _require(prior.feature_names is None or prior.feature_names.shape == (width,), "feature names")
     if prior.features is not None:
-        _require(len(prior.features.get_feature_names_out()) == prior.n_features, "features")
+        _require(len(prior.features.get_feature_names_out()) == width, "features")
+    if n_rows:
+        _require(_are_finite(prior._usage.shares, (1, width)), "feature statistics")
+    if (rehearsal := prior._rehearsal) is not None:
+        candidates = rehearsal.candidates
+        shape = (len(rehearsal.label_counts), len(candidates.mixes), len(candidates.Cs))
+        _require(rehearsal.errors.shape[1:] == shape, "rehearsed errors")
 
 
 def _check_model(model: Any) -> None:
@@ -42,8 +54,10 @@ def _check_model(model: Any) -> None:
     _require(len(set(model.classes_.tolist())) == n_classes >= 2, "classes")
     _require(_are_finite(model.coef_, (n_scores, width)), "weights")
     _require(_are_finite(model.intercept_, (n_scores,)), "intercepts")
-    if hasattr(model, "temperature_"):
-        _require(_are_finite(np.asarray(model.temperature_), ()), "probabilities")
+    _require(model.fingerprints_.ndim == 1, "fingerprints")
+    if hasattr(model, "predict_proba"):
+        _require(0 < model.temperature_ < np.inf, "probabilities")
+        _require(_are_finite(model.class_shares_, (n_classes,)), "class shares")
 
 
 def _check_tokens(features: TokenFeatures) -> None:
@@ -57,10 +71,13 @@ def _check_tokens(features: TokenFeatures) -> None:
 def _check_table(features: TableFeatures) -> None:
     columns = [*features.numbers_, *features.blocks_]
     _require(set(map(type, columns)) == {str} and len(set(columns)) == len(columns), "columns")
-    _require(set(features.absent_) <= set(columns) and isinstance(features.named_, bool), "columns")
+    _require(
+        set(features.optional_) <= set(columns) and isinstance(features.named_, bool), "columns"
+    )
     for statistic in (features.means_, features.centers_, features.scales_):
         _require(_are_finite(statistic, (len(features.numbers_),)), "column statistics")
     _require(bool((features.scales_ > 0).all()), "column statistics")
+    _require(features.weight_ > 0, "column statistics")
     features.get_feature_names_out()
 
 

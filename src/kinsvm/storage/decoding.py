@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from kinsvm.common.limits import MODEL_BYTES
+from kinsvm.common.npy import check_sparse
 from kinsvm.storage.checks import check_consistent
 from kinsvm.storage.classes import class_named
 from kinsvm.storage.versions import upgrade
@@ -72,7 +73,7 @@ class Decoder:
     def _sparse(self, shape: tuple[int, ...], values: int, indices: int, starts: int) -> Any:
         parts = (self._array(values), self._sums(indices), self._sums(starts))
         matrix = sparse.csr_array(parts, shape=shape)
-        matrix.check_format(full_check=True)
+        check_sparse(matrix)
         if max(*shape, matrix.nnz) < 2**31:
             matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)
         return matrix

@@ -156,3 +156,27 @@ def test_reading_like_a_model(file):
         read(file("size,label\n1,yes\n"), like=model)
     with pytest.raises(InputError, match="--embeddings comes too late"):
         read(file("size,zip,label\n1,2,yes\n"), like=model, embeddings="any")
+
+
+def test_a_label_row_among_samples_in_columns(file):
+    X, y = read(file("gene,s1,s2\nlabel,a,b\nTP53,1,2\n"), transpose=True).single()
+    assert (X.rows(), y.tolist()) == ([(1,), (2,)], ["a", "b"])
+
+
+def test_kinds_are_told_from_the_cells(file):
+    pytest.importorskip("rdkit")
+    data = read(
+        file(
+            "structure,key,code,share,标题,label\n"
+            "CC(C)NCC(O)C,ab-cd-ef-1,C1,12.5%,包裹一直没有送到,a\n"
+            "c1ccccc1Cl,ab-cd-ef-2,C2,7 %,请重新开一张发票,b\n"
+        )
+    )
+    expected = TableFeatures(smiles=["structure"], categories=["key", "code"], text=["标题"])
+    assert repr(data.features) == repr(expected)
+    assert data.single().X["share"].to_list() == [0.125, 0.07]
+
+
+def test_a_constant_category_is_left_out(file):
+    with pytest.warns(InputWarning, match="the same in every labelled row: 'checked'"):
+        assert read(file("text,checked,label\na,ok,1\nb,ok,0\n")).single().X.columns == ["text"]

@@ -14,6 +14,7 @@ Sources = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Cores to use; -1 is all.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 # The reading flags that were given, as keyword arguments for `kinsvm.read`.
 Reading: TypeAlias = dict[str, Any]

@@ -86,7 +86,7 @@ def _cold_start(model: Any) -> str:
     line = "This is a prior, so the prediction is the mean of its sources' models."
     if model.expected_error_ is None:
         return f"{line} No rehearsal says what error to expect."
-    return f"{line} Rehearsal expects a balanced error of {model.expected_error_:.1%} on a task like them."
+    return f"{line} Rehearsal expects {model.expected_error_:.1%} balanced error on a similar task."
 
 
 def _has_bare_share(given: list[str] | None) -> bool:

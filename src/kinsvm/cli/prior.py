@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import kinsvm
-from kinsvm.cli.options import Jobs, Json, Reading, Sources, with_reading
+from kinsvm.cli.options import Jobs, Json, Reading, Scheduler, Sources, with_reading
 from kinsvm.common.files import STANDARD_STREAM, check_outputs
 
 
@@ -22,6 +22,7 @@ def prior(
     ] = True,
     as_json: Json = False,
     jobs: Jobs = -1,
+    scheduler: Scheduler = None,
     *,
     reading: Reading,
 ) -> None:
@@ -32,11 +33,15 @@ def prior(
         kinsvm prior reviews.csv --exclude books -o reviews.prior
         kinsvm prior sider.csv --label 'SIDER*' -o side-effects.prior
     """
+    from kinsvm.common.cluster import on_cluster
     from kinsvm.report.terminal import show, show_json
 
     check_outputs(output, inputs=[*sources, reading.get("label_file")])
     data = kinsvm.read(sources, **reading)
-    learned = kinsvm.Prior.from_tasks(data, features=data.features, rehearse=rehearse, n_jobs=jobs)
+    with on_cluster(scheduler):
+        learned = kinsvm.Prior.from_tasks(
+            data, features=data.features, rehearse=rehearse, n_jobs=jobs
+        )
     kinsvm.save(learned, output)
     if str(output) == STANDARD_STREAM:
         return

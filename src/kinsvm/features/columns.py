@@ -11,6 +11,10 @@ from kinsvm.common.errors import InputError
 
 Kind: TypeAlias = Literal["number", "categories", "text", "smiles"]
 
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
+_WORD = rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]*[\p{{L}}--[{_UNSPACED}]][^\s{_UNSPACED}]*"
+_SMILES = r"^(\[[^\]\s]+\]|Cl|Br|[BCNOPSFIbcnops0-9()=#+\-./\\@%:*])+$"
+
 
 def fold(name: str) -> str:
     """A name or a value without what varies from typist to typist: case, width and spacing."""
@@ -34,16 +38,18 @@ def position_names(width: int) -> list[str]:
 
 
 def kind_of_strings(column: pl.Series) -> Kind:
-    """Text has several words a cell, and most cells differ; the rest are categories."""
+    """Texts and molecules mostly differ, and a text has several words; the rest are categories."""
     name = fold(column.name)
     if name in ("text", "smiles"):
         return "text" if name == "text" else "smiles"
     cells = column.drop_nulls().head(2000).str.strip_chars()
     cells = cells.filter(cells != "")
-    words = cells.str.count_matches(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}+")
-    is_wordy = words.sum() >= 2.5 * len(cells)
-    is_varied = cells.n_unique() > min(len(cells) / 2, 100)
-    return "text" if is_wordy and is_varied else "categories"
+    if cells.n_unique() <= min(len(cells) / 2, 100):
+        return "categories"
+    is_smiles = cells.str.contains(_SMILES) & cells.str.contains("[Cc]")
+    if is_smiles.sum() >= 0.9 * len(cells) and cells.str.contains(r"[Cc].*[()=]|c1").any():
+        return "smiles"
+    return "text" if cells.str.count_matches(_WORD).sum() >= 2.5 * len(cells) else "categories"
 
 
 def as_polars(X: Any) -> pl.DataFrame | None:

@@ -27,8 +27,8 @@ class TableFeatures(TransformerMixin, BaseEstimator):
 
     A numeric column is one feature, and its gaps are filled with the mean of the fitted rows.
     A column of strings is text if it is named `text` or most of its cells differ and have several
-    words, molecules if it is named `smiles`, and else categories. Features are named `age`,
-    `colour=red` and `comment:late`. A frame's columns are found by name, in any order and case.
+    words, molecules if it is named `smiles` or looks like them, and else categories. Features are
+    named `age`, `colour=red` and `comment:late`. Columns are found by name, in any order and case.
 
     A whole text or molecule has norm 1, so a few numbers of variance 1 would drown it. Beside one,
     standardised numbers and categories are multiplied by 0.2, about the weight of a word.

@@ -35,23 +35,16 @@ def assemble(tables: Sequence[Table], roles: Sequence[Roles], options: Options) 
         return _of_matrices(tables, options)
     if any(map(sparse.issparse, matrices)):
         raise InputError("Files of sparse features, such as LIBSVM, cannot be mixed with tables.")
-    declared: dict[str, Kind] = {}
-    names: dict[str, None] = {}
-    renamed = []
-    for table, role in zip(tables, roles, strict=True):
-        if table.matrix is None and not role.features:
-            raise InputError(f"{table.source} has no columns left to use as features.")
-        cells = table.cells[role.features] if table.matrix is None else matrix_as_cells(table)
-        spelled = {given: name for name, given in match_names(names, cells.columns).items()}
-        cells.columns = [spelled.get(name, name) for name in cells.columns]
-        declared |= {spelled.get(name, name): kind for name, kind in role.declared.items()}
-        names |= dict.fromkeys(cells.columns)
-        renamed.append(replace(table, cells=cells))
+    renamed, names, declared = _under_shared_names(tables, roles)
     found = declared | infer_kinds(renamed, [n for n in names if n not in declared], options)
     kinds = {name: found[name] for name in names if name in found}
     if not kinds:
         raise InputError(f"The feature columns of {tables[0].source} are all empty.")
-    _warn_of_unused(renamed, list(names), kinds)
+    _warn_of_unused(renamed, names, kinds)
+    constant = [n for n in kinds if kinds[n] == "categories" and _is_constant(renamed, n)]
+    if 0 < len(constant) < len(kinds):
+        warn(f"Left out columns that are the same in every labelled row: {listing(constant)}.")
+        kinds = {name: kind for name, kind in kinds.items() if name not in constant}
     parts = []
     for table in renamed:
         columns = {name: name for name in table.cells.columns if name in kinds}
@@ -87,6 +80,25 @@ def assemble_for(
     return Inputs(parts, {name: kinds[name] for name in empty.columns})
 
 
+def _under_shared_names(
+    tables: Sequence[Table], roles: Sequence[Roles]
+) -> tuple[list[Table], list[str], dict[str, Kind]]:
+    """The tables' features, each spelled as the first table to have it does; and declared kinds."""
+    declared: dict[str, Kind] = {}
+    names: dict[str, None] = {}
+    renamed = []
+    for table, role in zip(tables, roles, strict=True):
+        if table.matrix is None and not role.features:
+            raise InputError(f"{table.source} has no columns left to use as features.")
+        cells = table.cells[role.features] if table.matrix is None else matrix_as_cells(table)
+        spelled = {given: name for name, given in match_names(names, cells.columns).items()}
+        cells.columns = [spelled.get(name, name) for name in cells.columns]
+        declared |= {spelled.get(name, name): kind for name, kind in role.declared.items()}
+        names |= dict.fromkeys(cells.columns)
+        renamed.append(replace(table, cells=cells))
+    return renamed, list(names), declared
+
+
 def _of_matrices(tables: Sequence[Table], options: Options) -> Inputs:
     matrices: list[Any] = [table.matrix for table in tables]
     if options.embeddings:
@@ -102,6 +114,12 @@ def _of_matrices(tables: Sequence[Table], options: Options) -> Inputs:
                 f"{matrices[0].shape[1]}."
             )
     return Inputs(matrices, {}, TableFeatures(standardize=options.standardize is not False))
+
+
+def _is_constant(tables: Sequence[Table], name: str) -> bool:
+    """Such a column tells nothing, and every file to predict would have to have it."""
+    cells = [table.strings(name) for table in tables if name in table.cells]
+    return len(cells) == len(tables) and pl.concat(cells).n_unique() == 1 < sum(map(len, cells))
 
 
 def _warn_of_unused(tables: Sequence[Table], names: list[str], kinds: dict[str, Kind]) -> None:

@@ -26,7 +26,7 @@ def tables_from_rows(
         if len(sample) >= _SAMPLE_ROWS and _is_filled(row[1]):
             break
     filled = [row for row in sample if _is_filled(row[1])]
-    known = request.known_names
+    known = frozenset() if request.options.transpose else request.known_names
     start, is_certain = find_start(filled, known) if request.options.skip is None else (0, True)
     (place, first), below = filled[start], [cells for _, cells in filled[start + 1 :]]
     has_header = request.options.header

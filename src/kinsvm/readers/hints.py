@@ -49,7 +49,7 @@ def point_out(tasks: Mapping[str, Task], kinds: dict[str, Kind]) -> None:
             "Take the units out of the cells to use the numbers."
         )
     if ids:
-        warn(f"{_subject(ids, 'look')} like an id. If so, name it with --id; now it is a feature.")
+        warn(f"{_subject(ids, 'look')} like an id. Name it with --id, or --text if it is text.")
     if leaks:
         warn(
             f"{_subject(leaks, 'give')} the label away. If it is not known before the label is, "

@@ -40,6 +40,8 @@ def read_libsvm(stream: Stream, request: Request) -> Iterator[Table]:
     if (first := next(batches, None)) is None:
         raise InputError(f"{stream.name} is empty.")
     for batch in chain([first], batches):
+        if place := next((place for place, cells in batch if "," in cells[0]), None):
+            raise InputError(f"{stream.name}, line {place}: a row can have only one label.")
         places = np.array([place for place, _ in batch])
         cells = as_frame([cells[:2] for _, cells in batch], ["label", "qid"])
         yield Table(stream.name, cells, places, matrix=_matrix(batch, stream.name), features=[])

@@ -86,18 +86,11 @@ class NumberReader:
         tidy = _tidy(cells.gather(rest))
         self._mark = self._mark or _evident_mark(cells, tidy)
         if self._mark == ",":  # then a point groups thousands
-            rest = np.flatnonzero(
-                np.isnan(values) | cells.str.contains(".", literal=True).to_numpy()
-            )
+            has_point = cells.str.contains(".", literal=True).to_numpy()
+            rest = np.flatnonzero(np.isnan(values) | has_point)
             tidy = _tidy(cells.gather(rest))
-        mark = self._mark or "."
-        plain = tidy.str.replace_all(f"[{_OTHER_MARK[mark]} ']", "").str.replace(",", ".")
-        numbers = plain.cast(pl.Float64, strict=False).to_numpy()
-        values[rest] = np.where(tidy.str.contains(_WRITTEN_WITH[mark]).to_numpy(), numbers, np.nan)
-        words = tidy.str.to_lowercase()
-        for value, word in enumerate(("false", "true")):
-            values[rest[(words == word).to_numpy()]] = value
-        is_gap = words.is_in([*GAPS, *self._missing]).to_numpy()
+        values[rest] = _values(tidy, self._mark or ".")
+        is_gap = tidy.str.to_lowercase().is_in([*GAPS, *self._missing]).to_numpy()
         others[rest] = np.isnan(values[rest]) & ~is_gap
         if self._mark is None:
             unsure[rest] = tidy.str.contains(_EITHER).to_numpy() & tidy.str.contains(",").to_numpy()
@@ -122,17 +115,25 @@ def require_numbers(numbers: Numbers, table: Table, names: Sequence[str], advice
     return numbers.values
 
 
+def _values(tidy: pl.Series, mark: str) -> Floats:
+    """Numbers with this decimal mark, percentages, and true and false; NaN for the rest."""
+    bare = tidy.str.replace(r"([0-9]) ?%$", "${1}")
+    plain = bare.str.replace_all(f"[{_OTHER_MARK[mark]} ']", "").str.replace(",", ".")
+    numbers = plain.cast(pl.Float64, strict=False).to_numpy() / np.where(bare == tidy, 1, 100)
+    values = np.where(bare.str.contains(_WRITTEN_WITH[mark]).to_numpy(), numbers, np.nan)
+    for value, word in enumerate(("false", "true")):
+        values[(tidy.str.to_lowercase() == word).to_numpy()] = value
+    return values
+
+
 def _tidy(cells: pl.Series) -> pl.Series:
     """With plain digits and spaces, no currency, and an accountant's (5) and 5- as -5."""
     cells = cells.str.slice(0, 400).str.normalize("NFKC").str.strip_chars()
     cells = cells.str.replace_many(["−", "’"], ["-", "'"]).str.strip_prefix("'")
-    amounts = cells.filter(cells.str.contains(_AMOUNT))
-    if amounts.str.extract(f"({_CURRENCY})").n_unique() == 1:  # two currencies do not compare
-        cells = (
-            cells.str.replace(_CURRENCY, "")
-            .str.strip_chars()
-            .zip_with(cells.str.contains(_AMOUNT), cells)
-        )
+    is_amount = cells.str.contains(_AMOUNT)
+    currencies = cells.filter(is_amount).str.extract(f"({_CURRENCY})")
+    if currencies.n_unique() == 1:  # amounts in two currencies do not compare
+        cells = cells.str.replace(_CURRENCY, "").str.strip_chars().zip_with(is_amount, cells)
     return cells.str.replace(r"^\(([0-9][0-9.,' ]*)\)$|^([0-9][0-9.,' ]*)-$", "-${1}${2}")
 
 
@@ -142,6 +143,7 @@ def _evident_mark(cells: pl.Series, unparsed: pl.Series) -> str | None:
     parsed = with_point.filter(with_point.cast(pl.Float64, strict=False).is_not_null())
     votes = dict.fromkeys(_WRITTEN_WITH, 0)
     votes["."] = int((~parsed.str.contains(_EITHER)).sum())
+    unparsed = unparsed.str.strip_chars_end("% ")
     marked = unparsed.filter(unparsed.str.contains("[0-9]") & unparsed.str.contains("[.,]"))
     fits = {mark: marked.str.contains(pattern) for mark, pattern in _WRITTEN_WITH.items()}
     for mark, other in _OTHER_MARK.items():

@@ -126,8 +126,10 @@ def _open(path: Path) -> io.BufferedReader:
 def _refuse_early(path: Path, unpack: Callable[[Any], Any]) -> None:
     """Unpack and discard while the ratio is suspect, so that a bomb takes no memory."""
     with _open(path) as file, unpack(file) as content:
-        size = 0
+        size, packed_size = 0, path.stat().st_size
         for chunk in Stream(str(path), content, limited=True).chunks():
             size += len(chunk)
             if size > 16 * _CHUNK and size < _USUAL_RATIO * file.tell():
                 return
+            if size > 256 * _CHUNK:  # long enough to judge the rest by
+                UNPACKED_BYTES.check(size * packed_size // file.tell(), f"{path} unpacks to")

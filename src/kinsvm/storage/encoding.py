@@ -109,7 +109,8 @@ def _parts_of(value: Any) -> dict[str, Any]:
     # These two hold training rows or their positions, and serve `fit` alone.
     if "sources" in parameters:
         parameters["sources"] = None
-    if not isinstance(parameters.get("cv"), Integral | None):
+    cv = parameters.get("cv")
+    if not (isinstance(cv, Integral | None) or (isinstance(cv, list | tuple) and not cv)):
         warn("The splitter given as cv is not saved. It matters only if the model is fitted again.")
         del parameters["cv"]
     fitted = {name: part for name, part in vars(value).items() if name.endswith("_")}

@@ -178,18 +178,12 @@ class _Sample:
 
 def _verdict(error: Estimate, chance: float, gain: Estimate | None) -> str:
     beats_chance = error.high < chance
-    sentences = []
-    if gain is not None and gain.low > 0 and beats_chance:
-        sentences.append("The prior helps.")
-    elif gain is not None and gain.high < 0:
-        sentences.append("The prior does harm here.")
-    elif gain is not None:
-        sentences.append(
-            "No gain is shown: on these rows, the errors with and without the prior cannot be "
-            "told apart."
-        )
-    if beats_chance:
-        return " ".join(sentences) or f"The model is better than guessing ({chance:.0%})."
-    return " ".join(
-        [*sentences, f"These rows do not show that the model beats guessing ({chance:.0%})."]
-    )
+    doubt = f"These rows do not show that the model beats guessing ({chance:.0%} error)."
+    if gain is None:
+        return f"The model beats guessing ({chance:.0%} error)." if beats_chance else doubt
+    if gain.high < 0:
+        return "The prior does harm here."
+    if gain.low > 0:  # on noise, the plain SVM can be worse than guessing by bad luck
+        return "The prior helps." if beats_chance else f"No gain is shown yet. {doubt}"
+    tie = "No gain is shown: the errors with and without the prior cannot be told apart."
+    return tie if beats_chance else f"{tie} {doubt}"

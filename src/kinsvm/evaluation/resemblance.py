@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from kinsvm.common.arrays import Floats, reciprocal, to_dense
+from kinsvm.common.arrays import Floats, reciprocal, scale_rows, to_dense
 from kinsvm.transfer.prior import Prior
 
 
@@ -18,13 +18,22 @@ def direction_names(prior: Prior) -> tuple[str, ...]:
 
 
 def positive_labels(prior: Prior) -> list[str]:
-    """The class that each weight vector points to."""
-    return ["" if positive is None else str(positive) for _, positive in prior.labels]
+    """The class that each weight vector points to, once it is multiplied by `label_signs`."""
+    pairs = zip(prior.labels, label_signs(prior), strict=True)
+    chosen = (pair[1 if sign > 0 else 0] for pair, sign in pairs)
+    return ["" if label is None else str(label) for label in chosen]
+
+
+def label_signs(prior: Prior) -> Floats:
+    """−1 for the vectors that point to the first of two sorted labels, unlike a model's."""
+    return np.array(
+        [-1.0 if first is not None and first > second else 1.0 for first, second in prior.labels]
+    )
 
 
 def weight_correlations(prior: Prior) -> Floats:
     """Pearson correlations between the weight vectors, which are never made dense."""
-    W = prior.weights
+    W = scale_rows(prior.weights, label_signs(prior))
     sums = W @ np.ones(W.shape[1])
     covariances = to_dense(W @ W.T) - np.outer(sums, sums) / max(W.shape[1], 1)
     scales = reciprocal(np.sqrt(np.diag(covariances).clip(min=0)))

@@ -57,7 +57,7 @@ def dots_by_task(table: pl.DataFrame, axis_name: str, figure: Figure) -> None:
     _name_rows(axes, tasks, 46)
     axes.set_xlabel(axis_name)
     figure.legend(
-        dots.values(), map(shorten, dots), loc="outside upper right", ncols=min(len(dots), 5)
+        dots.values(), map(shorten, dots), loc="outside upper right", ncols=min(len(dots), 6)
     )
 
 

@@ -10,10 +10,12 @@ from kinsvm.evaluation.comparison.record import Comparison
 from kinsvm.evaluation.comparison.summary import BASELINE, METRICS
 from kinsvm.report.blocks import Block, Page, Plot, Section, Table
 
+_METHODS_ACROSS = 3
+
 
 def comparison_blocks(comparison: Comparison) -> list[Block]:
     """For the terminal, where the verdict is best read last."""
-    tables = [_task_table(comparison, labels) for labels in _levels(comparison)]
+    tables = [table for labels in _levels(comparison) for table in _task_tables(comparison, labels)]
     return [*tables, *comparison.notes, _summary_table(comparison), *comparison.verdict]
 
 
@@ -27,10 +29,10 @@ def comparison_page(comparison: Comparison) -> Page:
         overall.insert(
             0, Plot(draw, "Learning curves: means over the tasks, ± one standard error.")
         )
-    by_task = [
+    by_task: list[Block] = [
         block
         for labels in levels
-        for block in (task_plot(comparison, labels), _task_table(comparison, labels))
+        for block in (task_plot(comparison, labels), *_task_tables(comparison, labels))
     ]
     likeness = heat_map(comparison.directions, comparison.correlations)
     return Page(
@@ -77,17 +79,21 @@ def _summary_table(comparison: Comparison) -> Table:
     return Table(columns, rows, "Means over the tasks. A gain is in points over the plain SVM.")
 
 
-def _task_table(comparison: Comparison, labels: int | None) -> Table:
+def _task_tables(comparison: Comparison, labels: int | None) -> list[Block]:
+    """A few methods at a time, each time beside the baseline."""
     level = _at(comparison.by_task, labels)
-    rows = [
-        [str(task), *(f"{100 * row['mean']:.1f}" + _in_brackets(row) for row in own.to_dicts())]
-        for (task,), own in level.group_by("task", maintain_order=True)
-    ]
-    return Table(
-        ["task", *level["method"].unique(maintain_order=True)],
-        rows,
-        f"Mean {_axis_name(comparison)}{_with(labels)} (gain ± its paired standard error).",
-    )
+    baseline, *rivals = level["method"].unique(maintain_order=True)
+    caption = f"Mean {_axis_name(comparison)}{_with(labels)} (gain ± its paired standard error)."
+    tables: list[Block] = []
+    for start in range(0, max(len(rivals), 1), _METHODS_ACROSS):
+        methods = [baseline, *rivals[start : start + _METHODS_ACROSS]]
+        shown = level.filter(pl.col("method").is_in(methods))
+        rows = [
+            [str(task), *(f"{100 * row['mean']:.1f}{_in_brackets(row)}" for row in own.to_dicts())]
+            for (task,), own in shown.group_by("task", maintain_order=True)
+        ]
+        tables.append(Table(["task", *methods], rows, "" if start else caption))
+    return tables
 
 
 def _overlap_table(comparison: Comparison) -> list[Block]:

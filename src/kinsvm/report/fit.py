@@ -56,7 +56,7 @@ def summarise_fit(
 
 
 def fit_blocks(summary: FitSummary) -> list[Block]:
-    counts = [f"{count:,} {label}" for label, count in summary.rows.items()]
+    counts = [f"{count:,} of {str(label)!r}" for label, count in summary.rows.items()]
     if len(counts) > _CLASSES_NAMED:
         counts[_CLASSES_NAMED:] = [f"{len(counts) - _CLASSES_NAMED} more classes"]
     settings = "".join(f", {name} = {value:.3g}" for name, value in summary.settings.items())

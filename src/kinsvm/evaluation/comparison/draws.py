@@ -86,6 +86,8 @@ def check_protocol(
         raise InputError(f"prevalence must be below 1, not {prevalence}.")
     wanted = np.atleast_1d((20, 100) if labels is None else labels).tolist()
     counts = sorted({check_count("Each of labels", count, least=2) for count in wanted})
+    if not counts:
+        raise InputError("labels must hold at least one count.")
     default_repeats = 10 if name == "few" else 250
     return Protocol(
         name,

@@ -15,7 +15,6 @@ from kinsvm.common.rows import count_rows, join_rows
 from kinsvm.common.task import Task
 from kinsvm.features.molecules import scaffolds
 from kinsvm.features.tokens import TokenFeatures
-from kinsvm.linear.alignment import fit_featuriser
 from kinsvm.linear.validation import as_input_error, check_labels, check_matrix
 from kinsvm.transfer.prior import Prior
 
@@ -38,12 +37,14 @@ class Target:
     def prepare(
         cls, task: Task, sources: dict[str, Task], features: Any, class_weight: Any, rehearse: bool
     ) -> Self:
-        prior = Prior.from_tasks(sources, features=features, rehearse=rehearse)
-        features, X, _ = fit_featuriser(None, prior, task.X, None)
-        if features is None and prior.feature_names is not None and hasattr(X, "columns"):
-            X = _in_order(X, prior.feature_names.tolist())
+        prior = Prior.from_tasks(sources, features=features, rehearse=rehearse)._extended(task.X)
+        features, X = prior.features, task.X
         if features is not None:
-            prior = replace(prior, features=_AlreadyApplied(features))
+            X = features.transform(X)
+        elif prior.feature_names is not None and hasattr(X, "columns"):
+            X = _in_order(X, prior.feature_names.tolist())
+        if not isinstance(features, TokenFeatures):  # these alone tell a matrix from raw input
+            prior = replace(prior, features=None)
         X = check_matrix(X)
         classes, codes = check_labels(task.y, X.shape[0])
         groups = None if task.groups is None else np.asarray(task.groups).astype(str)
@@ -76,19 +77,6 @@ class Target:
 
     def groups_of(self, rows: Ints) -> Any:
         return None if self.groups is None else self.groups[rows]
-
-
-class _AlreadyApplied:
-    """Stands in for a prior's featuriser, so that estimators take the rows of `Target.X`."""
-
-    def __init__(self, features: Any) -> None:
-        self.applied = features
-
-    def transform(self, X: Matrix) -> Matrix:
-        return X
-
-    def get_feature_names_out(self) -> Any:
-        return self.applied.get_feature_names_out()
 
 
 def _in_order(frame: Any, columns: list[str]) -> Any:

@@ -11,7 +11,7 @@ import polars as pl
 from kinsvm.common.arrays import reciprocal
 from kinsvm.common.errors import InputWarning
 from kinsvm.evaluation.explanation.weights import describe_columns, model_weights, strongest
-from kinsvm.evaluation.resemblance import positive_labels
+from kinsvm.evaluation.resemblance import label_signs, positive_labels
 from kinsvm.linear.alignment import align
 from kinsvm.linear.base import LinearClassifier
 
@@ -88,7 +88,7 @@ def source_contributions(model: Any) -> pl.DataFrame:
     """The largest share first, without the sources that play no part."""
     if not _borrows(model):
         return pl.DataFrame(schema=_SOURCES)
-    coef = model.source_coef_
+    coef = model.source_coef_ * label_signs(model.prior)
     shares = model.source_shares_ * np.abs(coef) * reciprocal(np.abs(coef).sum(axis=0))
     scored = model.classes_[1:] if len(coef) == 1 else model.classes_
     names, labels = model.prior.names, positive_labels(model.prior)

@@ -9,7 +9,12 @@ from scipy import sparse
 
 from kinsvm.common.arrays import Floats
 from kinsvm.evaluation.explanation.weights import describe_columns, names_at, strongest
-from kinsvm.evaluation.resemblance import direction_names, positive_labels, weight_correlations
+from kinsvm.evaluation.resemblance import (
+    direction_names,
+    label_signs,
+    positive_labels,
+    weight_correlations,
+)
 from kinsvm.transfer.prior import Prior
 
 
@@ -47,7 +52,8 @@ class PriorExplanation:
     def weights(self) -> pl.DataFrame:
         entries = sparse.coo_array(self._prior.weights)
         return self.tasks.select("task", "class")[entries.row].with_columns(
-            feature=names_at(self._prior.feature_names, entries.col), weight=entries.data
+            feature=names_at(self._prior.feature_names, entries.col),
+            weight=entries.data * label_signs(self._prior)[entries.row],
         )
 
 

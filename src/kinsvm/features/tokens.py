@@ -42,20 +42,12 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Learn the vocabulary and its weights from a sequence of strings."""
-        self.fit_transform(X)
+        self._fit_tokens(X)
         return self
 
     def fit_transform(self, X: Any, y: object = None) -> Matrix:
         """`fit` and `transform` in one pass over the strings."""
-        tokens = self._tokenize_all(X)
-        self._note_column(X)
-        vocabulary = sorted(set().union(*tokens))
-        self.vocabulary_ = {token: column for column, token in enumerate(vocabulary)}
-        presence = self._presence(tokens)
-        row_counts = np.bincount(presence.indices, minlength=len(vocabulary) + 1)[:-1]
-        self.weights_ = self._weigh(row_counts.astype(float), len(tokens))
-        self.unseen_weight_ = float(self.weights_.max()) if vocabulary else 1.0
-        return self._unit_rows(presence)
+        return self._unit_rows(self._fit_tokens(X))
 
     def transform(self, X: Any) -> Matrix:
         """A sparse matrix with one row for each string."""
@@ -73,6 +65,17 @@ class TokenFeatures(TransformerMixin, BaseEstimator):
         """The token of each column."""
         check_is_fitted(self)
         return np.fromiter(self.vocabulary_, dtype=object, count=len(self.vocabulary_))
+
+    def _fit_tokens(self, X: Any) -> Matrix:
+        tokens = self._tokenize_all(X)
+        self._note_column(X)
+        vocabulary = sorted(set().union(*tokens))
+        self.vocabulary_ = {token: column for column, token in enumerate(vocabulary)}
+        presence = self._presence(tokens)
+        row_counts = np.bincount(presence.indices, minlength=len(vocabulary) + 1)[:-1]
+        self.weights_ = self._weigh(row_counts.astype(float), len(tokens))
+        self.unseen_weight_ = float(self.weights_.max()) if vocabulary else 1.0
+        return presence
 
     def _note_column(self, X: Any) -> None:
         """Remember a frame's column, so that a reader can find it in later files."""

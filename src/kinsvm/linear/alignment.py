@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import clone
 
-from kinsvm.common.arrays import Floats, Ints
+from kinsvm.common._scan import fingerprint_rows
+from kinsvm.common.arrays import Floats, Ints, Matrix, scale_columns
 from kinsvm.common.errors import InputError, listing, warn
+from kinsvm.features.text import embedding_columns
 from kinsvm.features.tokens import TokenFeatures
 
 Names = NDArray[np.object_]
@@ -80,6 +82,13 @@ def fit_featuriser(features: Any, prior: PriorLike | None, X: Any, y: Any) -> tu
         fitted = fitted.fit(X)._with_tokens(prior.feature_names)
         return fitted, fitted.transform(X), False
     return fitted, fitted.fit_transform(X, y), False
+
+
+def fingerprints(X: Matrix, featuriser: Any) -> NDArray[np.uint64]:
+    """Each row's hash. Embeddings are left out, since their last digits vary between machines."""
+    if len(embedded := embedding_columns(featuriser)):
+        X = scale_columns(X, np.isin(np.arange(X.shape[1]), embedded, invert=True))
+    return fingerprint_rows(X)
 
 
 def names_out(featuriser: Any) -> Names | None:

@@ -8,10 +8,18 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from kinsvm.common._scan import fingerprint_rows
 from kinsvm.common.arrays import Floats, Matrix, drop_empty_columns
+from kinsvm.common.errors import warn
 from kinsvm.common.parallel import single_threaded_blas
-from kinsvm.linear.alignment import Alignment, Names, align, check_prior, fit_featuriser, names_out
+from kinsvm.linear.alignment import (
+    Alignment,
+    Names,
+    align,
+    check_prior,
+    fingerprints,
+    fit_featuriser,
+    names_out,
+)
 from kinsvm.linear.training import Fit, Training, predicted_codes
 from kinsvm.linear.validation import (
     as_input_error,
@@ -103,7 +111,9 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 
         self.classes_, codes = check_labels(y, n_rows)
         weights = check_sample_weight(sample_weight, n_rows)
-        self.fingerprints_ = np.unique(fingerprint_rows(matrix))
+        hashes = self._fingerprints(matrix)
+        self.fingerprints_ = np.unique(hashes)
+        _warn_if_among_sources(hashes, prior)
         narrow, columns = drop_empty_columns(matrix)
         return Training(
             X=narrow,
@@ -123,6 +133,14 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         """New input as the matrix that `coef_` multiplies."""
         check_is_fitted(self)
         return self._validate(X if self.features_ is None else self.features_.transform(X))
+
+    def _featuriser(self) -> Any:
+        """What made the columns: its own featuriser or, given a ready matrix, the prior's."""
+        inherited = getattr(getattr(self, "prior", None), "features", None)
+        return inherited if self.features_ is None else self.features_
+
+    def _fingerprints(self, matrix: Matrix) -> NDArray[np.uint64]:
+        return fingerprints(matrix, self._featuriser())
 
     def _names(self) -> Names | None:
         """The name of each column of `coef_`, if they have names."""
@@ -147,3 +165,16 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+
+def _warn_if_among_sources(hashes: NDArray[np.uint64], prior: Any) -> None:
+    """Some shared rows are normal. Nearly all means that the target was left among the sources."""
+    known = getattr(prior, "fingerprints", ())
+    if len(known):
+        shared = np.sum(known[np.searchsorted(known, hashes) % len(known)] == hashes)
+        if shared >= 0.9 * len(hashes):
+            warn(
+                f"{shared} of the {len(hashes)} rows are also rows of the prior's sources. If their "
+                "labels are too, any error measured on them is too low: build the prior without "
+                "this task (--exclude)."
+            )

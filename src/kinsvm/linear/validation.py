@@ -30,10 +30,15 @@ def as_input_error(place: str = "") -> Iterator[None]:
 
 def check_matrix(X: Any) -> Matrix:
     """X as float64, C-ordered or CSR. It may share memory with the input: never write it."""
-    with as_input_error():
+    try:
         X = check_array(
             X, accept_sparse="csr", dtype=np.float64, order="C", ensure_all_finite=False
         )
+    except ValueError as error:
+        hint = (
+            ". For raw input, give features=TextFeatures(), MoleculeFeatures() or TableFeatures()."
+        )
+        raise InputError(f"{error}{hint if 'string' in str(error) else ''}") from error
     if sparse.issparse(X):
         X = sparse.csr_array(X)
         if not X.has_canonical_format and has_duplicate_entries(X):

@@ -22,6 +22,7 @@ cdef class Dual:
     cdef void select_rows(self, const double *y, const double *weights) noexcept nogil
     cdef bint advance_to(self, double C) noexcept nogil
     cdef double converge(self, double tol, double max_passes) except -1 nogil
+    cdef bint is_within(self, double tol) noexcept nogil
     cdef void certify(self) noexcept nogil
     cdef double best_intercept(self) noexcept nogil
     cdef double objective(self, double stretch) noexcept nogil

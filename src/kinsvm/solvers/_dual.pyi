@@ -9,4 +9,5 @@ class Dual:
         tol: float,
         max_passes: float,
         n_coef: int = 0,
+        give_up: bool = False,
     ) -> dict[str, Floats]: ...

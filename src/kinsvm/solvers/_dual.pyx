@@ -29,10 +29,15 @@ cdef class Dual:
         self.y, self.weight, self.low, self.high, self.beta, self.g, self.scores = vectors
 
     def solve(self, const double[::1] y, const double[:, ::1] fold_weights, const double[::1] Cs,
-              double tol, double max_passes, Py_ssize_t n_coef=0):
-        """Solve for each fold and each of the ascending Cs; return `Solution`'s arrays by name."""
+              double tol, double max_passes, Py_ssize_t n_coef=0, bint give_up=False):
+        """Solve for each fold and each of the ascending Cs; return `Solution`'s arrays by name.
+
+        With `give_up`, a C that runs out of passes is not tried again, and nor is a larger one.
+        """
         cdef Py_ssize_t fold, k, i, n_folds = fold_weights.shape[0], n_Cs = Cs.shape[0]
+        cdef Py_ssize_t too_hard = n_Cs
         cdef double passes
+        cdef bint unchanged
         by_row = np.zeros((2, n_folds, n_Cs, self.n_rows))
         by_fit = np.zeros((4, n_folds, n_Cs))
         coefs = np.zeros((n_folds, n_Cs, n_coef))
@@ -44,9 +49,11 @@ cdef class Dual:
                 self.select_rows(&y[0], &fold_weights[fold, 0])
                 self.begin_fold()
                 for k in range(n_Cs):
-                    passes = 0 if self.advance_to(Cs[k]) else self.converge(tol, max_passes)
-                    if self.primal - self.dual > tol * self.primal and passes == 0:
+                    unchanged, passes = self.advance_to(Cs[k]), 0
+                    if k < too_hard and not (unchanged and self.is_within(tol)):
                         passes = self.converge(tol, max_passes)
+                        if give_up and not self.is_within(tol):
+                            too_hard = k
                     for i in range(self.n):
                         dual_coef[fold, k, self.rows[i]] = self.stretch * self.beta[i]
                     for i in range(self.n_rows):
@@ -113,9 +120,12 @@ cdef class Dual:
             passes += spent
             self.update_scores()
             self.certify()
-            if spent == 0 or not self.primal - self.dual > tol * self.primal:
+            if spent == 0 or self.is_within(tol):
                 break
         return passes
+
+    cdef bint is_within(self, double tol) noexcept nogil:
+        return not self.primal - self.dual > tol * self.primal
 
     cdef void certify(self) noexcept nogil:
         """From the scores: the gradient, the intercept and both objectives.

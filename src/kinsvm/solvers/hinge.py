@@ -25,7 +25,6 @@ FEW_SPARSE_ROWS = 500
 FEW_DENSE_ROWS = 2000
 _AFFORDABLE_ROWS = 4000  # three matrices of this order take 400 MB
 _AFFORDABLE_COLUMNS = 1500
-_PASSES_BEFORE_FALLBACK = 200
 
 # (y, fold_weights, ascending Cs, settings, with_coef)
 Method = Callable[[Floats, Floats, Floats, Settings, bool], Solution]
@@ -111,7 +110,8 @@ class Solver:
             place = 0 if not has_few_rows(self._rows) and width**2 < 16 * n_rows else len(methods)
             methods.insert(place, (self._by_interior_point, self.settings))
         if not has_few_rows(self._rows):
-            passes = min(self.settings.max_iter, _PASSES_BEFORE_FALLBACK)
+            # About as many passes as cost what the next method would.
+            passes = min(self.settings.max_iter, max(50, min(n_rows // 20, 200)))
             settings = replace(self.settings, max_iter=passes) if methods else self.settings
             methods.insert(0, (self._by_coordinates, settings))
         return methods
@@ -121,7 +121,10 @@ class Solver:
     ) -> Solution:
         dual = RowDual(self._rows, settings.fit_intercept, settings.portable)
         n_coef = self._rows.shape[1] if with_coef else 0
-        arrays = dual.solve(y, fold_weights, Cs, settings.tol, settings.max_iter, n_coef)
+        has_fallback = settings is not self.settings
+        arrays = dual.solve(
+            y, fold_weights, Cs, settings.tol, settings.max_iter, n_coef, has_fallback
+        )
         return Solution.judged(settings, **arrays)
 
     def _by_gram(

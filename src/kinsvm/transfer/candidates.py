@@ -7,6 +7,8 @@ import numpy as np
 from kinsvm.common.arrays import Bools, Floats
 from kinsvm.transfer.terms import TERMS
 
+_DIRECTION_SHARES = (0, 0.003, 0.01, 0.03, 0.1, 0.3)
+
 
 @dataclass(frozen=True)
 class Candidates:
@@ -24,16 +26,24 @@ class Candidates:
         return np.array([[mix.get(term, 0.0) for term in TERMS] for mix in self.mixes])
 
     @property
+    def use_embeddings(self) -> bool:
+        return any("embedding" in mix for mix in self.mixes)
+
+    @property
     def plain(self) -> Bools:
         """Which mixes take nothing from the sources."""
-        return np.array([set(mix) == {"identity"} for mix in self.mixes])
+        return np.array([set(mix) <= {"identity", "embedding"} for mix in self.mixes])
 
 
-def default_candidates() -> Candidates:
-    mixes = [
-        {base: 1 - share, "directions": share} if share else {base: 1.0}
-        for base in ("identity", "relevance")
-        for share in (0, 0.003, 0.01, 0.03, 0.1, 0.3)
-    ]
-    mixes += [{"moments": 1.0}, {"moments": 0.9, "directions": 0.1}]
+def default_candidates(*, embeddings: bool = False) -> Candidates:
+    bases = [{"identity": 1.0}, {"relevance": 1.0}]
+    if embeddings:
+        bases += [{"identity": 0.5, "embedding": 0.5}, {"identity": 0.15, "embedding": 0.85}]
+    mixes = [_with_directions(base, share) for base in bases for share in _DIRECTION_SHARES]
+    mixes += [_with_directions({"moments": 1.0}, share) for share in (0, 0.1)]
     return Candidates(mixes, np.array([0.01, 0.1, 0.3, 1, 10]))
+
+
+def _with_directions(base: dict[str, float], share: float) -> dict[str, float]:
+    rest = {term: (1 - share) * part for term, part in base.items()}
+    return rest | {"directions": share} if share else rest

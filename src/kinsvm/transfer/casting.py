@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from kinsvm.common.arrays import Floats, Matrix, drop_empty_columns
+from kinsvm.common.arrays import Floats, Ints, Matrix, drop_empty_columns
 from kinsvm.common.parallel import map_jobs
+from kinsvm.common.progress import track
 from kinsvm.transfer.candidates import Candidates, default_candidates
 from kinsvm.transfer.knowledge import Knowledge, Usage
 from kinsvm.transfer.rehearsal import LABEL_COUNTS, Rehearsal, can_play, play
 from kinsvm.transfer.sources import Source, stratified_sample
+from kinsvm.transfer.terms import Terms
 
 if TYPE_CHECKING:
     from kinsvm.transfer.prior import Prior
@@ -31,14 +33,14 @@ class _Actor:
 
 
 def rehearse(
-    prior: "Prior", sources: list[Source], usage: Matrix, n_jobs: int | None
+    prior: "Prior", sources: list[Source], usage: Matrix, embedded: Ints, n_jobs: int | None
 ) -> Rehearsal | None:
-    """None where no source with skill has both enough rows and another such source to learn from."""
+    """None if no source with skill has enough rows and another such source to learn from."""
     actors = _cast(prior, {source.name: source for source in sources})
     if not actors:
         return None
-    candidates = default_candidates()
-    job = partial(_perform, prior=prior, usage=usage, candidates=candidates)
+    candidates = default_candidates(embeddings=len(embedded) > 0)
+    job = partial(_perform, prior=prior, usage=usage, embedded=embedded, candidates=candidates)
     errors = map_jobs(job, actors, n_jobs=n_jobs, description="Rehearsing")
     return Rehearsal(candidates, np.array(LABEL_COUNTS, dtype=float), np.array(errors))
 
@@ -46,17 +48,20 @@ def rehearse(
 def _cast(prior: "Prior", sources: dict[str, Source]) -> list[_Actor]:
     names, rng = np.array(prior.names), np.random.default_rng(0)
     actors: list[_Actor] = []
-    for row in rng.permutation(np.flatnonzero(prior.skill)):
+    for row in track(rng.permutation(np.flatnonzero(prior.skill)), "Sampling the sources"):
         source = sources[prior.names[row]]
         y = np.where(source.codes == source.labels.index(prior.labels[row][1]), 1.0, -1.0)
         others = prior.skill * (names != source.name)
         if others.any() and can_play(y) and len(actors) < MOST_ACTORS:
             rows = stratified_sample((y > 0).astype(int), MOST_ROWS, rng)
-            actors.append(_Actor(source.X[rows], y[rows], others, seed=len(actors)))
+            actors.append(_Actor(source.complete_rows(rows), y[rows], others, seed=len(actors)))
     return actors
 
 
-def _perform(actor: _Actor, prior: "Prior", usage: Matrix, candidates: Candidates) -> Floats:
+def _perform(
+    actor: _Actor, prior: "Prior", usage: Matrix, embedded: Ints, candidates: Candidates
+) -> Floats:
     X, columns = drop_empty_columns(actor.X)
     knowledge = Knowledge.of(prior, columns, actor.skill, Usage.pooled(usage, actor.skill))
-    return play(X, actor.y, knowledge, candidates, np.random.default_rng(actor.seed))
+    terms = Terms(X, np.ones(len(actor.y)), knowledge, np.isin(columns, embedded))
+    return play(terms, actor.y, candidates, np.random.default_rng(actor.seed))

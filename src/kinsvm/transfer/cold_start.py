@@ -88,9 +88,9 @@ def _votes(prior: "Prior") -> tuple[list[Any], Floats]:
     for name, own in others:
         if own != shared:
             raise InputError(
-                f"A prior alone can predict only if its sources have the same labels, but {first!r} "
-                f"has {listing(sorted(shared))} and {name!r} has {listing(sorted(own))}. "
-                "Label a few rows and fit."
+                f"A prior alone can predict only if its sources have the same labels, but "
+                f"{first!r} has {listing(sorted(shared))} and {name!r} has "
+                f"{listing(sorted(own))}. Label a few rows and fit."
             )
     classes = sorted(shared)
     positives = np.array([[pair[1] == label for pair in prior.labels] for label in classes])

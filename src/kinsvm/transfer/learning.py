@@ -1,5 +1,6 @@
 """Fitting all the sources, and judging their skill together."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -26,7 +27,8 @@ _SETTINGS = Settings(tol=1e-3)
 def learn(sources: list[Source], n_jobs: int | None) -> tuple[dict[str, Any], Matrix]:
     """The fields of a prior that have a row for each direction, and those rows' usage."""
     fit = partial(fit_source, settings=_SETTINGS)
-    models = map_jobs(fit, sources, n_jobs=n_jobs, description="Fitting the sources")
+    matrices = [replace(source, embedding=None) for source in sources]
+    models = map_jobs(fit, matrices, n_jobs=n_jobs, description="Fitting the sources")
     owners = np.repeat(np.arange(len(sources)), [len(model.tests) for model in models])
     labels = [pair for source in sources for pair in _label_pairs(source.labels)]
     weights = stack_rows([model.weights for model in models])

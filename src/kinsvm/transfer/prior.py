@@ -20,6 +20,7 @@ from kinsvm.common.arrays import (
 )
 from kinsvm.common.errors import InputError, listing, warn
 from kinsvm.common.task import Tasks, as_tasks
+from kinsvm.features.text import embedding_columns
 from kinsvm.linear.alignment import Alignment, Names, names_out
 from kinsvm.linear.validation import as_input_error, check_matrix, check_number
 from kinsvm.transfer import casting
@@ -100,13 +101,19 @@ class Prior:
         sources, fitted, feature_names = prepare_sources(named, features)
         fields, usage = learn(sources, n_jobs)
         bare = cls(**fields, _usage=Usage.pooled(usage, fields["skill"]))
+        if rehearse:
+            bare = replace(
+                bare,
+                _rehearsal=casting.rehearse(
+                    bare, sources, usage, embedding_columns(fitted), n_jobs
+                ),
+                _cold_start=rehearse_cold_start(bare, sources),
+            )
         return replace(
             bare,
             features=fitted,
             feature_names=feature_names,
             fingerprints=np.unique(np.concatenate([fingerprint_rows(s.X) for s in sources])),
-            _rehearsal=casting.rehearse(bare, sources, usage, n_jobs) if rehearse else None,
-            _cold_start=rehearse_cold_start(bare, sources) if rehearse else None,
         )
 
     @classmethod

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kinsvm.common.arrays import Floats, Matrix
+from kinsvm.common.arrays import Floats
 from kinsvm.solvers.solution import Settings
 from kinsvm.transfer.candidates import Candidates
-from kinsvm.transfer.knowledge import Knowledge
 from kinsvm.transfer.sources import stratified_sample
 from kinsvm.transfer.terms import Terms
 
@@ -55,9 +54,7 @@ def can_play(y: Floats) -> bool:
     return bool(min(np.sum(y > 0), np.sum(y < 0)) >= LABEL_COUNTS[0] // 2 + 2)
 
 
-def play(
-    X: Matrix, y: Floats, knowledge: Knowledge, candidates: Candidates, rng: np.random.Generator
-) -> Floats:
+def play(terms: Terms, y: Floats, candidates: Candidates, rng: np.random.Generator) -> Floats:
     """One task's errors, of shape (label counts, mixes, Cs)."""
     smaller_class = min(np.sum(y > 0), np.sum(y < 0))
     counts = [n for n in LABEL_COUNTS if n == LABEL_COUNTS[0] or n // 2 <= 0.75 * smaller_class]
@@ -68,7 +65,6 @@ def play(
     test = (_as_shares((1 - train) * (y > 0)) + _as_shares((1 - train) * (y < 0))) / 2
     averaging = _as_shares(1.0 * (count_of_draw == np.arange(len(counts))[:, None]))
 
-    terms = Terms(X, np.ones(len(y)), knowledge)
     errors = np.full((len(LABEL_COUNTS), len(candidates.mixes), len(candidates.Cs)), np.nan)
     for index, mix in enumerate(candidates.shares):
         (fits,) = terms.solve(mix, y[None], train, candidates.Cs, _SETTINGS)

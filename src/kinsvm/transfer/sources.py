@@ -7,23 +7,35 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from kinsvm.common.arrays import Ints, Matrix
+from kinsvm.common.arrays import Ints, Matrix, take_columns
 from kinsvm.common.errors import InputError, listing, warn
-from kinsvm.common.rows import count_rows, join_rows
+from kinsvm.common.rows import count_rows, join_rows, take_rows
 from kinsvm.common.task import Task
+from kinsvm.features.text import embedding_columns
 from kinsvm.linear.alignment import Names, names_out
 from kinsvm.linear.validation import as_input_error, check_labels, check_matrix
 
 
 @dataclass(frozen=True)
 class Source:
-    """One task. Classes are numbered as they first occur, so their names change no result."""
+    """One task. Classes are numbered as they first occur, so their names change no result.
+
+    Sentence embeddings are slow to compute and only a rehearsal needs them, so X leaves their
+    columns empty; `embedding` then holds the featuriser and the raw rows.
+    """
 
     name: str
     X: Matrix
     codes: Ints
     labels: list[Any]
     groups: Any
+    embedding: tuple[Any, Any] | None = None
+
+    def complete_rows(self, rows: Ints) -> Matrix:
+        if self.embedding is None:
+            return self.X[rows]
+        features, raw = self.embedding
+        return check_matrix(features.transform(take_rows(raw, rows)))
 
 
 def prepare_sources(
@@ -41,12 +53,12 @@ def prepare_sources(
     if features is None:
         matrices, names = _same_columns(tasks)
     else:
-        features = clone(features)
-        joined = check_matrix(features.fit_transform(join_rows([t.X for t in tasks.values()])))
+        features, joined = _featurise(features, join_rows([task.X for task in tasks.values()]))
         ends = np.cumsum([0, *(count_rows(task.X) for task in tasks.values())])
         matrices, names = [joined[start:end] for start, end in pairwise(ends)], names_out(features)
+    embeds = len(embedding_columns(features)) > 0
     sources = [
-        Source(name, X, *labelled[name], task.groups)
+        Source(name, X, *labelled[name], task.groups, (features, task.X) if embeds else None)
         for (name, task), X in zip(tasks.items(), matrices, strict=True)
     ]
     return sources, features, names
@@ -58,6 +70,16 @@ def stratified_sample(codes: Ints, most: int, rng: np.random.Generator) -> Ints:
     by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
     rank_in_class = np.arange(len(codes)) - np.searchsorted(codes[by_class], codes[by_class])
     return np.sort(by_class[np.argsort(rank_in_class, kind="stable")[:most]])
+
+
+def _featurise(features: Any, raw: Any) -> tuple[Any, Matrix]:
+    fitted = clone(features)
+    if getattr(features, "embeddings", None) is None:
+        return fitted, check_matrix(fitted.fit_transform(raw))
+    embedded = embedding_columns(fitted.fit(raw))
+    words = check_matrix(clone(features).set_params(embeddings=None).fit_transform(raw))
+    positions = np.insert(np.arange(words.shape[1]), embedded - np.arange(len(embedded)), -1)
+    return fitted, take_columns(words, positions)
 
 
 def _number_classes(name: str, task: Task) -> tuple[Ints, list[Any]]:
@@ -78,9 +100,8 @@ def _same_columns(tasks: dict[str, Task]) -> tuple[list[Matrix], Names | None]:
     for name, task in tasks.items():
         different = set(named.get(name, names)) ^ set(names)
         if different:
-            raise InputError(
-                f"Sources {first!r} and {name!r} differ in the columns {listing(sorted(different))}."
-            )
+            shown = listing(sorted(different))
+            raise InputError(f"Sources {first!r} and {name!r} differ in the columns {shown}.")
         with as_input_error(f"Source {name!r}: "):
             matrices.append(check_matrix(task.X[names] if name in named else task.X))
         if matrices[-1].shape[1] != matrices[0].shape[1]:

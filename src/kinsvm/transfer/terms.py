@@ -1,9 +1,10 @@
 """SVMs under the regulariser w'Σ⁻¹w, where Σ is a mix of terms and is never formed:
 
-    Σ = a·I + b·diag(relevance) + c·diag(μ̂₁²) + λ·W'W,      K = XΣX',      coef = ΣX'(α∘y).
+    Σ = a·I + b·diag(relevance) + c·diag(μ̂₁²) + e·E + λ·W'W,   K = XΣX',   coef = ΣX'(α∘y).
 
-W holds the sources' directions. Each term is scaled so that the rows have unit variance under it,
-which makes the shares a, b, c and λ, and the SVM's C, mean the same on any data.
+W holds the sources' directions. E is the identity on the columns of a sentence embedding, if there
+are any, and the other terms are 0 there. Each term is scaled so that the rows have unit variance
+under it, which makes the shares and the SVM's C mean the same on any data.
 """
 
 from functools import cached_property
@@ -11,6 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from kinsvm.common.arrays import (
+    Bools,
     Floats,
     Matrix,
     column_variances,
@@ -24,17 +26,18 @@ from kinsvm.solvers.hinge import Solver, solve_gram
 from kinsvm.solvers.solution import Settings, Solution
 from kinsvm.transfer.knowledge import Knowledge
 
-TERMS = ("identity", "relevance", "moments", "directions")
+TERMS = ("identity", "relevance", "moments", "embedding", "directions")
 _GRAM_ROWS = 1000
 
 
 class Terms:
     """The terms of Σ on one set of rows. A mix is an array of shares, in the order of `TERMS`."""
 
-    def __init__(self, X: Matrix, weights: Floats, knowledge: Knowledge) -> None:
+    def __init__(self, X: Matrix, weights: Floats, knowledge: Knowledge, embedded: Bools) -> None:
         self.rows, self.offsets = centre(X)
         variances = column_variances(self.rows, weights)
         diagonals = np.array([np.ones(X.shape[1]), knowledge.relevance, knowledge.moments**2])
+        diagonals = np.vstack([diagonals * ~embedded, embedded])
         self.diagonals = diagonals * reciprocal(diagonals @ variances)[:, None]
 
         projections = to_dense(self.rows @ knowledge.directions.T)
@@ -57,7 +60,7 @@ class Terms:
         return [solver.cross_fit(y, fold_weights, Cs) for y in targets]
 
     def primal(self, dual_by_term: Floats) -> tuple[Floats, Floats]:
-        """From α∘y times each term's share, (terms, k, rows): weights on columns and on W's rows."""
+        """Weights on the columns and on W's rows, from α∘y × each term's share (terms, k, rows)."""
         pairs = zip(self.diagonals, dual_by_term[:-1], strict=True)
         own = np.sum([diagonal * (dual @ self.rows) for diagonal, dual in pairs], axis=0)
         return own, dual_by_term[-1] @ self.projections * self.direction_scales

@@ -6,13 +6,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from kinsvm.common.arrays import Floats, reciprocal
+from kinsvm.common.errors import warn
 from kinsvm.common.progress import track
+from kinsvm.features.text import embedding_columns
 from kinsvm.linear.search import PAPER_CS, search
 from kinsvm.linear.training import Fit, Training
 from kinsvm.linear.tuned import SelfTuningClassifier
 from kinsvm.transfer.averaging import candidate_weights, margins, smoothed_error
 from kinsvm.transfer.candidates import Candidates, default_candidates
 from kinsvm.transfer.knowledge import Knowledge
+from kinsvm.transfer.rehearsal import Rehearsal
 from kinsvm.transfer.terms import Terms
 
 if TYPE_CHECKING:
@@ -78,10 +81,17 @@ class TransferSVM(SelfTuningClassifier):
         assert training.alignment is not None
         positions = training.alignment.in_prior(training.columns)
         knowledge = Knowledge.of(prior, positions, prior.skill, prior._usage)
-        terms = Terms(training.X, training.weights, knowledge)
-        candidates = prior._rehearsal.candidates if prior._rehearsal else default_candidates()
+        embedded = np.isin(training.columns, embedding_columns(self._featuriser()))
+        terms = Terms(training.X, training.weights, knowledge, embedded)
+        rehearsal = prior._rehearsal
+        if rehearsal and embedded.any() != rehearsal.candidates.use_embeddings:
+            warn("The prior was rehearsed with other features; build it with the same embeddings.")
+            rehearsal = None
+        candidates = (
+            rehearsal.candidates if rehearsal else default_candidates(embeddings=embedded.any())
+        )
         fits = _fit_candidates(training, terms, candidates)
-        weights = _weigh(training, fits, candidates)
+        weights = _weigh(training, fits, candidates, rehearsal)
 
         own, borrowed = terms.primal(
             np.einsum("mc,mt,mckr->tkr", weights, candidates.shares, fits.dual_coef, optimize=True)
@@ -131,7 +141,9 @@ def _fit_candidates(training: Training, terms: Terms, candidates: Candidates) ->
     return _CandidateFits(*(part.swapaxes(1, 2) for part in parts))
 
 
-def _weigh(training: Training, fits: _CandidateFits, candidates: Candidates) -> Floats:
+def _weigh(
+    training: Training, fits: _CandidateFits, candidates: Candidates, rehearsal: Rehearsal | None
+) -> Floats:
     """Each candidate's weight, divided by the size of its scores."""
     tested = training.folds.test.any(axis=0)
     has_folds = len(set(training.codes[tested])) > 1
@@ -140,7 +152,5 @@ def _weigh(training: Training, fits: _CandidateFits, candidates: Candidates) -> 
     leads = margins((fits.held_out if has_folds else fits.scores)[..., rows], codes)
     by_class = weights / np.bincount(codes, weights)[codes]
     errors = smoothed_error(leads, by_class) if has_folds else None
-    shares = candidate_weights(
-        candidates, training.prior._rehearsal, errors, training.weights.sum()
-    )
+    shares = candidate_weights(candidates, rehearsal, errors, training.weights.sum())
     return shares * reciprocal(np.average(np.abs(leads), axis=-1, weights=by_class))

@@ -31,9 +31,8 @@ class Encoder:
         model = next((folder / name for name in _MODEL_FILES if (folder / name).is_file()), None)
         vocabulary, pooling = folder / "tokenizer.json", folder / _POOLING_FILE
         if model is None or not vocabulary.is_file():
-            raise InputError(
-                f"The embedding model in {folder} needs tokenizer.json, and {' or '.join(_MODEL_FILES)}."
-            )
+            wanted = f"tokenizer.json, and {' or '.join(_MODEL_FILES)}"
+            raise InputError(f"The embedding model in {folder} needs {wanted}.")
         runtime, tokenizers = _require("onnxruntime"), _require("tokenizers")
         self.digest = _digest(model, vocabulary)
         try:

@@ -174,7 +174,7 @@ def _warn_if_among_sources(hashes: NDArray[np.uint64], prior: Any) -> None:
         shared = np.sum(known[np.searchsorted(known, hashes) % len(known)] == hashes)
         if shared >= 0.9 * len(hashes):
             warn(
-                f"{shared} of the {len(hashes)} rows are also rows of the prior's sources. If their "
-                "labels are too, any error measured on them is too low: build the prior without "
-                "this task (--exclude)."
+                f"{shared} of the {len(hashes)} rows are also rows of the prior's sources. If "
+                "their labels are too, any error measured on them is too low: build the prior "
+                "without this task (--exclude)."
             )

@@ -29,8 +29,8 @@ def centre(X: Matrix) -> tuple[Matrix, Floats]:
     """X minus an offset for each column, and the offsets.
 
     An unpenalised intercept absorbs any offset, while a large one costs a Gram matrix its digits
-    and coordinate descent its speed. In a sparse X only columns that are nearly full can be far
-    from zero for their spread, so only those move.
+    and coordinate descent its speed. In a sparse X only a column without gaps can be far
+    from zero for its spread, so only those move.
     """
     n_rows, width = X.shape
     if not sparse.issparse(X):
@@ -38,11 +38,12 @@ def centre(X: Matrix) -> tuple[Matrix, Floats]:
         return X - offsets, offsets
 
     offsets = np.zeros(width)
-    # A column that is 90% full is in most rows of any spread-out sample of them.
-    sample = X[:: max(1, n_rows // 64)] if n_rows >= 128 else X
-    if np.bincount(sample.indices, minlength=1).max() < 0.75 * sample.shape[0]:
+    # Looking at a few rows first spares most matrices a pass over all.
+    rows = np.arange(0, n_rows, max(1, n_rows // 32))
+    sample = np.concatenate([X.indices[X.indptr[row] : X.indptr[row + 1]] for row in rows])
+    if np.bincount(sample, minlength=1).max() < len(rows):
         return X, offsets
-    full = np.flatnonzero(np.bincount(X.indices, minlength=width) > 0.9 * n_rows)
+    full = np.flatnonzero(np.bincount(X.indices, minlength=width) == n_rows)
     if not len(full):
         return X, offsets
     offsets[full] = (X.T @ np.ones(n_rows))[full] / n_rows

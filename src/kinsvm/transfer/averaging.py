@@ -1,19 +1,23 @@
-"""How much each candidate counts in `TransferSVM`'s average."""
+"""How much each candidate counts in `TransferSVM`'s average.
+
+The weights are a posterior. Beforehand, the target is taken to be like one of the rehearsed tasks,
+or with a small chance like none of them. Its own out-of-fold margins are then the evidence.
+"""
 
 import numpy as np
-from scipy.special import ndtr, softmax
+from scipy.special import log_softmax, logsumexp, ndtr, softmax
 
 from kinsvm.common.arrays import Floats, Ints
 from kinsvm.transfer.candidates import Candidates
 from kinsvm.transfer.rehearsal import Rehearsal
 
-REHEARSAL_TRUST = 150  # nats for each unit of error
-LABEL_TRUST = 1.5  # nats for each expected mistake on the target's rows
-PLAIN_SHARE = 0.1
+_REHEARSAL_TRUST = 200  # nats for each unit of rehearsed error
+_LABEL_TRUST = 9  # the same for the target's own error, times √labels
+_STRANGERS = 0.25  # how many tasks' worth of belief that the target is like none of them
 
 
 def margins(scores: Floats, codes: Ints) -> Floats:
-    """By how much each row's own class leads the best other, from scores of shape (..., k, rows)."""
+    """By how much each row's own class leads the best other, from scores (..., k, rows)."""
     if scores.shape[-2] == 1:
         return scores[..., 0, :] * (2 * codes - 1)
     own = codes == np.arange(scores.shape[-2])[:, None]
@@ -30,14 +34,13 @@ def smoothed_error(margins: Floats, weights: Floats) -> Floats:
 def candidate_weights(
     candidates: Candidates, rehearsal: Rehearsal | None, errors: Floats | None, n_labels: float
 ) -> Floats:
-    """Weights of shape (mixes, Cs) that sum to 1, from rehearsal and the target's own errors."""
-    if rehearsal is None:
-        directions = candidates.shares[:, -1:]
-        belief = np.repeat(-np.log1p(directions / 0.01), len(candidates.Cs), axis=1)
-    else:
-        rehearsed = rehearsal.at(n_labels)
-        belief = -REHEARSAL_TRUST * rehearsed.mean(axis=0)
+    """Weights of shape (mixes, Cs) that sum to 1. `errors` are the target's, if it has folds."""
+    # Knowing nothing, lean a little toward the candidates that borrow least.
+    wary = -np.log1p(100 * candidates.shares[:, -1:]) / 4 + np.zeros(len(candidates.Cs))
+    belief = log_softmax(wary) + np.log(_STRANGERS)
+    if rehearsal is not None:
+        by_task = log_softmax(-_REHEARSAL_TRUST * rehearsal.at(n_labels), axis=(1, 2))
+        belief = np.logaddexp(belief, logsumexp(by_task, axis=0))
     if errors is not None:
-        belief = belief - LABEL_TRUST * n_labels * errors
-    plain = np.where(candidates.plain[:, None], belief, -np.inf)
-    return (1 - PLAIN_SHARE) * softmax(belief) + PLAIN_SHARE * softmax(plain)
+        belief -= _LABEL_TRUST * np.sqrt(n_labels) * errors
+    return softmax(belief)

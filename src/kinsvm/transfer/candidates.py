@@ -41,7 +41,7 @@ def default_candidates(*, embeddings: bool = False) -> Candidates:
         bases += [{"identity": 0.5, "embedding": 0.5}, {"identity": 0.15, "embedding": 0.85}]
     mixes = [_with_directions(base, share) for base in bases for share in _DIRECTION_SHARES]
     mixes += [_with_directions({"moments": 1.0}, share) for share in (0, 0.1)]
-    return Candidates(mixes, np.array([0.01, 0.1, 0.3, 1, 10]))
+    return Candidates(mixes, np.array([0.1, 0.3, 1, 10]))
 
 
 def _with_directions(base: dict[str, float], share: float) -> dict[str, float]:

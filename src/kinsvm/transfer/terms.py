@@ -41,9 +41,9 @@ class Terms:
         self.diagonals = diagonals * reciprocal(diagonals @ variances)[:, None]
 
         projections = to_dense(self.rows @ knowledge.directions.T)
-        spread = column_variances(projections, weights)
+        self.spreads = np.sqrt(column_variances(projections, weights))
         # A direction along which these rows hardly vary is about something else.
-        self.direction_scales = np.sqrt(spread**LIKE * reciprocal(spread**LIKE @ spread))
+        self.direction_scales = np.sqrt(self.spreads * reciprocal(np.sum(self.spreads**3)))
         self.projections = projections * self.direction_scales
 
     def solve(
@@ -69,6 +69,3 @@ class Terms:
     def _grams(self) -> Floats:
         diagonal_terms = scaled_grams(self.rows, np.sqrt(self.diagonals))
         return np.array([*diagonal_terms, self.projections @ self.projections.T])
-
-
-LIKE = 0.5

@@ -1,7 +1,6 @@
 """The default estimator: an average of SVMs under regularisers that the sources suggest."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -83,35 +82,36 @@ class TransferSVM(SelfTuningClassifier):
         knowledge = Knowledge.of(prior, positions, prior.skill, prior._usage)
         embedded = np.isin(training.columns, embedding_columns(self._featuriser()))
         terms = Terms(training.X, training.weights, knowledge, embedded)
-        rehearsal = prior._rehearsal
-        if rehearsal and embedded.any() != rehearsal.candidates.use_embeddings:
-            warn("The prior was rehearsed with other features; build it with the same embeddings.")
-            rehearsal = None
-        candidates = (
-            rehearsal.candidates if rehearsal else default_candidates(embeddings=embedded.any())
-        )
+        candidates, rehearsal = _programme(prior._rehearsal, bool(embedded.any()))
         fits = _fit_candidates(training, terms, candidates)
         weights = _weigh(training, fits, candidates, rehearsal)
 
-        own, borrowed = terms.primal(
-            np.einsum("mc,mt,mckr->tkr", weights, candidates.shares, fits.dual_coef, optimize=True)
-        )
+        dual_by_mix = np.einsum("mc,mckr->mkr", weights, fits.dual_coef)
+        own, borrowed = terms.primal(np.tensordot(candidates.shares.T, dual_by_mix, axes=1))
+        reach = np.abs(borrowed).sum(axis=0) * terms.spreads
         self.source_coef_ = borrowed * prior.skill
-        reach = (
-            np.abs(borrowed).sum(axis=0)
-            * terms.projections.std(axis=0)
-            * reciprocal(terms.direction_scales)
-        )
         self.source_shares_ = reach * reciprocal(reach.sum())
         coef = training.widen(own) + training.alignment.spread(self.source_coef_ @ prior.directions)
-        intercept = (
-            np.tensordot(weights, fits.intercept) - coef[:, training.columns] @ terms.offsets
-        )
+        centring = coef[:, training.columns] @ terms.offsets
+        intercept = np.tensordot(weights, fits.intercept) - centring
         return Fit(coef, intercept, np.tensordot(weights, fits.held_out))
 
 
-@dataclass(frozen=True)
-class _CandidateFits:
+def _programme(
+    rehearsal: Rehearsal | None, embeddings: bool
+) -> tuple[Candidates, Rehearsal | None]:
+    """The candidates to fit, and the rehearsal if it speaks of them."""
+    if rehearsal is not None:
+        if rehearsal.candidates.use_embeddings == embeddings:
+            return rehearsal.candidates, rehearsal
+        warn(
+            "Only one of the prior and the model uses sentence embeddings, so the prior's "
+            "rehearsal does not apply. For the best accuracy, build both with the same features."
+        )
+    return default_candidates(embeddings=embeddings), None
+
+
+class _CandidateFits(NamedTuple):
     """Arrays of shape (mixes, Cs, k, rows), or (mixes, Cs, k), on the centred rows."""
 
     dual_coef: Floats
@@ -122,23 +122,17 @@ class _CandidateFits:
 
 def _fit_candidates(training: Training, terms: Terms, candidates: Candidates) -> _CandidateFits:
     folds = training.folds
-    weightings = np.vstack([folds.train, training.weights])
-    by_mix = []
-    for mix in track(candidates.shares, "Fitting"):
-        solutions = terms.solve(mix, training.targets, weightings, candidates.Cs, training.settings)
-        by_mix.append(
-            [
-                (
-                    s.dual_coef[-1].copy(),
-                    s.intercept[-1],
-                    s.scores[-1].copy(),
-                    folds.held_out(s.scores[:-1]),
-                )
-                for s in map(training.convergence.watch, solutions)
-            ]
-        )
-    parts = (np.array([[fit[part] for fit in fits] for fits in by_mix]) for part in range(4))
-    return _CandidateFits(*(part.swapaxes(1, 2) for part in parts))
+    folds_then_all = np.vstack([folds.train, training.weights])
+    shape = (len(candidates.mixes), len(candidates.Cs), *training.targets.shape)
+    fits = _CandidateFits(np.empty(shape), np.empty(shape[:-1]), np.empty(shape), np.empty(shape))
+    for index, mix in enumerate(track(candidates.shares, "Fitting")):
+        found = terms.solve(mix, training.targets, folds_then_all, candidates.Cs, training.settings)
+        for target, solution in enumerate(map(training.convergence.watch, found)):
+            fits.dual_coef[index, :, target] = solution.dual_coef[-1]
+            fits.intercept[index, :, target] = solution.intercept[-1]
+            fits.scores[index, :, target] = solution.scores[-1]
+            fits.held_out[index, :, target] = folds.held_out(solution.scores[:-1])
+    return fits
 
 
 def _weigh(
@@ -153,4 +147,9 @@ def _weigh(
     by_class = weights / np.bincount(codes, weights)[codes]
     errors = smoothed_error(leads, by_class) if has_folds else None
     shares = candidate_weights(candidates, rehearsal, errors, training.weights.sum())
+    if not has_folds:
+        # A soft margin gives up a class's only row, and no fold can show that.
+        right = (leads > 0) @ by_class
+        shares = shares * (right >= right.max() - 1e-9)
+        shares /= shares.sum()
     return shares * reciprocal(np.average(np.abs(leads), axis=-1, weights=by_class))

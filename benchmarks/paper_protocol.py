@@ -1,15 +1,16 @@
 """Rückert & Kloft's protocol on other data than theirs: 50/25/25 splits and their grids.
 
-python -m benchmarks.paper_protocol DATA [--repeats N] [--figures FOLDER]
+python -m benchmarks.paper_protocol DATA FAMILY [--repeats N] [--joint-repeats N]
 
 As in the paper, features are 0 or 1 (words or substructures), and there are six molecular tasks.
 """
 
 import argparse
-import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 import kinsvm
 from kinsvm.common.rows import join_rows
@@ -41,39 +42,47 @@ def synthetic_tasks(count: int = 10) -> dict[str, kinsvm.Task]:
     return tasks
 
 
+def run(tasks: dict[str, kinsvm.Task], repeats: int, joint_repeats: int) -> kinsvm.Comparison:
+    """The multi-task SVM takes most of the time, so it may get only the first of the splits."""
+    quick, joint = (
+        kinsvm.compare(tasks, protocol="split", repeats=count, methods=methods)
+        for count, methods in [
+            (repeats, ["moment-printed", "moment", "transfer"]),
+            (joint_repeats, ["multitask"]),
+        ]
+    )
+    return replace(
+        quick,
+        summary=pl.concat([quick.summary, joint.summary.filter(method="multitask")]),
+        by_task=pl.concat([quick.by_task, joint.by_task.filter(method="multitask")]),
+        notes=(*quick.notes, f"multitask ran on the first {joint_repeats} splits.", joint.notes[1]),
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--families", nargs="+", default=[*FAMILIES, "synthetic"])
+    parser.add_argument("family", choices=[*FAMILIES, "synthetic"])
     parser.add_argument("--repeats", type=int, default=250)
-    parser.add_argument("--methods", nargs="+")
-    parser.add_argument("--figures", type=Path)
-    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--joint-repeats", type=int, default=250)
+    parser.add_argument("--figures", type=Path, help="a folder for the plots")
     arguments = parser.parse_args()
 
-    for family in arguments.families:
-        tasks = (
-            synthetic_tasks()
-            if family == "synthetic"
-            else binary_tasks(arguments.data / f"{family}.csv.gz", FAMILIES[family])
-        )
-        start = time.perf_counter()
-        with kinsvm.show_progress():
-            comparison = kinsvm.compare(
-                tasks,
-                protocol="split",
-                repeats=arguments.repeats,
-                methods=arguments.methods,
-                n_jobs=arguments.jobs,
-            )
-        show(f"{family}, {time.perf_counter() - start:.0f} s", *comparison_blocks(comparison), "")
-        if arguments.figures and family in FAMILIES:
-            plots = {
-                "errors": task_plot(comparison, None),
-                "correlations": heat_map(comparison.directions, comparison.correlations),
-            }
-            for name, plot in plots.items():
-                (arguments.figures / f"{family}-{name}.png").write_bytes(render_plot(plot, "png"))
+    family = arguments.family
+    if family == "synthetic":
+        tasks = synthetic_tasks()
+    else:
+        tasks = binary_tasks(arguments.data / f"{family}.csv.gz", FAMILIES[family])
+    with kinsvm.show_progress():
+        comparison = run(tasks, arguments.repeats, arguments.joint_repeats)
+    show(*comparison_blocks(comparison))
+    if arguments.figures:
+        plots = {
+            "errors": task_plot(comparison, None),
+            "correlations": heat_map(comparison.directions, comparison.correlations),
+        }
+        for name, plot in plots.items():
+            (arguments.figures / f"{family}-{name}.png").write_bytes(render_plot(plot, "png"))
 
 
 if __name__ == "__main__":

@@ -1,25 +1,27 @@
 """The methods that train on the sources' rows themselves: multi-task learning and pooling."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kinsvm.common.arrays import Bools, Floats
+from kinsvm.common.arrays import Bools, Floats, stack_rows
 from kinsvm.common.task import Task
 from kinsvm.evaluation.comparison.draws import Draw
 from kinsvm.evaluation.comparison.target import Target
 from kinsvm.linear.search import PAPER_CS
 from kinsvm.linear.training import Convergence, predicted_codes
 from kinsvm.linear.validation import weigh_classes
-from kinsvm.solvers.hinge import Solver
-from kinsvm.solvers.solution import Settings
+from kinsvm.solvers.gram import gram_matrix
+from kinsvm.solvers.hinge import Solver, solve_gram
+from kinsvm.solvers.solution import Settings, Solution
 from kinsvm.transfer.multitask import JointProblem, join_tasks
 
 PAPER_COUPLINGS = (0.01, 0.1, 1.0, 10.0, 100.0)
 # Each fit is over all the sources' rows. A gap of 1% moves hardly any prediction.
 _SETTINGS = Settings(tol=1e-2)
 _STAND_INS = 4
+_GRAM_ROWS = 4500
 _STAND_IN_CS = np.array([0.3, 3.0])
 
 
@@ -27,8 +29,7 @@ def joint_scores(target: Target, draw: Draw, *, couplings: Sequence[float]) -> F
     """Scores of the test rows by a `MultiTaskSVM` whose coupling and C were tuned."""
     problems = _join(target, draw)
     if len(draw.validation):
-        models = [_fit(problems, coupling, PAPER_CS) for coupling in couplings]
-        coef, intercept = (np.concatenate(parts, axis=1) for parts in zip(*models, strict=True))
+        coef, intercept = _fit(problems, couplings, PAPER_CS)
         best = _most_accurate(coef, intercept, target, draw)
         return _scores(target.X[draw.test], coef[:, best], intercept[:, best])
 
@@ -36,7 +37,7 @@ def joint_scores(target: Target, draw: Draw, *, couplings: Sequence[float]) -> F
     if key not in target.settings:
         target.settings[key] = _tune_on_sources(problems[0], len(draw.train), couplings)
     coupling, C = target.settings[key]
-    coef, intercept = _fit(problems, coupling, np.array([C]))
+    coef, intercept = _fit(problems, [coupling], np.array([C]))
     return _scores(target.X[draw.test], coef[:, 0], intercept[:, 0])
 
 
@@ -47,16 +48,42 @@ def _join(target: Target, draw: Draw) -> list[JointProblem]:
     return join_tasks(rows, weights, target.sources, target.class_weight)
 
 
-def _fit(problems: list[JointProblem], coupling: float, Cs: Floats) -> tuple[Floats, Floats]:
-    """The target's weights (problems, Cs, features) and intercepts (problems, Cs)."""
+def _fit(
+    problems: list[JointProblem], couplings: Sequence[float], Cs: Floats
+) -> tuple[Floats, Floats]:
+    """The target's weights (problems, couplings × Cs, features) and their intercepts."""
     coef, intercept, convergence = [], [], Convergence()
     for problem in problems:
-        X, to_target = problem.matrix(coupling)
-        path = convergence.watch(Solver(X, _SETTINGS).path(problem.signs, problem.weights, Cs))
-        coef.append(path.coef @ to_target.T)
-        intercept.append(path.intercept)
+        # Coordinate descent crawls at the large values of C in a grid.
+        by_gram = len(Cs) > 1 and len(problem.signs) <= _GRAM_ROWS
+        paths = list((_paths_by_gram if by_gram else _paths_by_rows)(problem, couplings, Cs))
+        coef.append(np.vstack([weights for weights, _ in paths]))
+        intercept.append(np.hstack([convergence.watch(path).intercept for _, path in paths]))
     convergence.warn_if_unfinished(_SETTINGS, "A fit on the sources' rows")
     return np.array(coef), np.array(intercept)
+
+
+def _paths_by_rows(
+    problem: JointProblem, couplings: Sequence[float], Cs: Floats
+) -> Iterator[tuple[Floats, Solution]]:
+    for coupling in couplings:
+        X, to_target = problem.matrix(coupling)
+        path = Solver(X, _SETTINGS).path(problem.signs, problem.weights, Cs)
+        yield path.coef @ to_target.T, path
+
+
+def _paths_by_gram(
+    problem: JointProblem, couplings: Sequence[float], Cs: Floats
+) -> Iterator[tuple[Floats, Solution]]:
+    rows = stack_rows(problem.blocks)
+    task = np.repeat(np.arange(len(problem.blocks)), [block.shape[0] for block in problem.blocks])
+    gram, same_task = gram_matrix(rows), task[:, None] == task
+    for coupling in couplings:
+        within, between = (1.0, 1.0) if coupling == math.inf else (coupling + 1, coupling)
+        kernel = np.where(same_task, within, between)
+        kernel *= gram
+        path = solve_gram(kernel, problem.signs, problem.weights[None], Cs, _SETTINGS)[0]
+        yield (path.dual_coef * np.where(task == 0, within, between)) @ rows, path
 
 
 def _scores(X: Floats, coef: Floats, intercept: Floats) -> Floats:

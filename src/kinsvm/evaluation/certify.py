@@ -13,8 +13,8 @@ from kinsvm.evaluation.certificate import (
     ClassBound,
     failure_probability,
 )
-from kinsvm.evaluation.heldout import HeldOut, OnSeen
-from kinsvm.evaluation.seen import as_classifier
+from kinsvm.evaluation.heldout import HeldOut
+from kinsvm.evaluation.seen import OnSeen, as_classifier
 
 
 def certify(

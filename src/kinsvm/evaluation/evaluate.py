@@ -10,8 +10,8 @@ from kinsvm.common.arrays import Bools, Floats
 from kinsvm.evaluation import metrics
 from kinsvm.evaluation.certificate import Certificate, failure_probability
 from kinsvm.evaluation.certify import certify_rows
-from kinsvm.evaluation.heldout import HeldOut, OnSeen
-from kinsvm.evaluation.seen import as_classifier
+from kinsvm.evaluation.heldout import HeldOut
+from kinsvm.evaluation.seen import OnSeen, as_classifier
 
 TOP_PERCENTS = (1, 5, 10)
 

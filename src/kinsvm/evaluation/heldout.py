@@ -1,16 +1,14 @@
 """Labelled rows matched against a fitted classifier: what `certify` and `evaluate` start from."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeAlias, get_args
+from typing import Any, Self
 
 import numpy as np
 
 from kinsvm.common.arrays import Bools, Ints
 from kinsvm.common.errors import InputError, listing, warn
 from kinsvm.common.rows import count_rows
-from kinsvm.evaluation.seen import find_seen
-
-OnSeen: TypeAlias = Literal["refuse", "skip", "keep"]
+from kinsvm.evaluation.seen import OnSeen, check_on_seen, find_seen
 
 
 @dataclass(frozen=True)
@@ -28,8 +26,7 @@ class HeldOut:
 
     @classmethod
     def of(cls, model: Any, X: Any, y: Any, groups: Any, seen: OnSeen) -> Self:
-        if seen not in get_args(OnSeen):
-            raise InputError(f"seen must be one of {listing(get_args(OnSeen))}, not {seen!r}.")
+        check_on_seen(seen)
         n_rows = count_rows(X)
         if not n_rows:
             raise InputError("There are no rows to judge the model on.")

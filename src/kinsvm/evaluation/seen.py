@@ -1,23 +1,30 @@
 """Recognising rows that a kinsvm model met in training, or through its prior's sources."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from scipy import sparse
 from sklearn.pipeline import Pipeline
 
-from kinsvm.common._scan import fingerprint_rows
 from kinsvm.common.arrays import Bools, Matrix
-from kinsvm.common.errors import InputError
+from kinsvm.common.errors import InputError, listing
 from kinsvm.common.rows import count_rows
+from kinsvm.linear.alignment import fingerprints
 from kinsvm.linear.base import LinearClassifier
 from kinsvm.linear.validation import check_matrix
+
+OnSeen: TypeAlias = Literal["refuse", "skip", "keep"]
 
 
 class Seen(NamedTuple):
     in_training: Bools
     in_sources: Bools
     n_repeats: int
+
+
+def check_on_seen(seen: str) -> None:
+    if seen not in get_args(OnSeen):
+        raise InputError(f"seen must be one of {listing(get_args(OnSeen))}, not {seen!r}.")
 
 
 def as_classifier(model: Any) -> Any:
@@ -44,7 +51,7 @@ def find_seen(model: Any, X: Any) -> Seen:
         return Seen(nowhere, nowhere, 0)
     model, X = unwrapped
     matrix = model._matrix(X)
-    hashes = fingerprint_rows(matrix)
+    hashes = model._fingerprints(matrix)
     in_training = np.isin(hashes, model.fingerprints_)
     return Seen(in_training, in_sources(model, X, matrix) & ~in_training, _count_repeats(hashes))
 
@@ -55,7 +62,8 @@ def in_sources(model: Any, X: Any, matrix: Matrix) -> Bools:
     known = getattr(prior, "fingerprints", None)
     if known is None or not len(known):
         return np.zeros(matrix.shape[0], dtype=bool)
-    return np.isin(fingerprint_rows(check_matrix(_as_the_prior_saw(model, X, matrix))), known)
+    rows = check_matrix(_as_the_prior_saw(model, X, matrix))
+    return np.isin(fingerprints(rows, prior.features), known)
 
 
 def _as_the_prior_saw(model: Any, X: Any, matrix: Matrix) -> Matrix:

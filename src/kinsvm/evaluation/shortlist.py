@@ -92,7 +92,7 @@ class Shortlist:
         self.rows: Ints = np.empty(0, dtype=np.int64)
         self.frame: pl.DataFrame | None = None
         self._k, self._cost, self._distinct = k, cost, distinct
-        self._costs = np.empty(0)
+        self._costs: Floats = np.empty(0)
         self._n_read = 0
 
     @classmethod

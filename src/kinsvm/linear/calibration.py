@@ -12,7 +12,11 @@ from kinsvm.common.arrays import Floats, Ints
 from kinsvm.common.errors import InputError, listing
 
 _SHARPNESS = np.geomspace(0.02, 30, 48)  # 1 / temperature, for scores of unit mean size
-_USUAL_SHARPNESS = 1.5
+# Before any label, the log sharpness is normal around that of a middling classifier.
+_USUAL_SHARPNESS, _LOG_SPREAD = 1.3, 0.7
+# Out-of-fold scores chose the model, so their margins are too wide, by about this many standard
+# errors of their mean.
+_OPTIMISM = 0.6
 
 
 def probabilities(scores: Floats, temperature: float) -> Floats:
@@ -29,10 +33,18 @@ def fit_temperature(held_out: Floats, codes: Ints, weights: Floats) -> float:
     size = float(np.average(np.ptp(logits, axis=0), weights=weights))
     if size < 1e-12:
         return 1.0
+    logits = _without_optimism(logits / size, codes, weights)
     rows = np.arange(len(codes))
-    likelihood = [log_softmax(logits * s / size, axis=0)[codes, rows] @ weights for s in _SHARPNESS]
-    posterior = softmax(likelihood - np.log(_SHARPNESS / _USUAL_SHARPNESS) ** 2 / 2)
-    return size / float(np.exp(posterior @ np.log(_SHARPNESS)))
+    likelihood = [log_softmax(logits * s, axis=0)[codes, rows] @ weights for s in _SHARPNESS]
+    belief = -((np.log(_SHARPNESS / _USUAL_SHARPNESS) / _LOG_SPREAD) ** 2) / 2
+    return size / float(np.exp(softmax(likelihood + belief) @ np.log(_SHARPNESS)))
+
+
+def _without_optimism(logits: Floats, codes: Ints, weights: Floats) -> Floats:
+    is_own = codes == np.arange(len(logits))[:, None]
+    margins = logits[codes, np.arange(len(codes))] - np.where(is_own, -np.inf, logits).max(axis=0)
+    variance = np.average((margins - np.average(margins, weights=weights)) ** 2, weights=weights)
+    return logits - is_own * _OPTIMISM * np.sqrt(variance / weights.sum())
 
 
 def prevalence_shift(prevalence: Any, classes: NDArray[Any], fitted_shares: Floats) -> Floats:
@@ -49,6 +61,8 @@ def _shares(prevalence: Any, labels: list[Any]) -> Floats:
             f"prevalence must map classes ({listing(labels)}) to their shares, or for two classes "
             f"be the share of the second, not {prevalence!r}."
         )
+    if not all(isinstance(share, Real) for share in prevalence.values()):
+        raise InputError(f"Each share in prevalence must be a number, but it is {prevalence!r}.")
     n_others = len(labels) - len(prevalence)
     rest = (1 - sum(prevalence.values())) / max(n_others, 1)
     shares = np.array([prevalence.get(label, rest) for label in labels], dtype=float)

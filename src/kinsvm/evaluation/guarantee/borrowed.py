@@ -31,7 +31,7 @@ def fit_borrowed(scores: Floats, intercepts: Floats, y: Floats, *, delta: float)
 
 
 def _at_fixed_cut(scores: Floats, cut: float, y: Floats, delta: float) -> tuple[float, float]:
-    n_errors = np.count_nonzero((scores > cut) != (y > 0))
+    n_errors = int(np.sum((scores > cut) != (y > 0)))
     return clopper_pearson(n_errors, len(y), delta=delta), float(cut)
 
 

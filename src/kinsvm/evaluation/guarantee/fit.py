@@ -1,23 +1,36 @@
 """`fit_certified`, and the classifier that it returns."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from kinsvm.common.arrays import Matrix, to_dense
+from kinsvm.common.arrays import Matrix
 from kinsvm.common.errors import InputError, listing
 from kinsvm.evaluation.certificate import RANDOM_SAMPLE, Certificate, failure_probability
-from kinsvm.evaluation.guarantee.routes import Sample, Sources, candidates
-from kinsvm.evaluation.seen import in_sources
+from kinsvm.evaluation.guarantee.routes import Sample, candidates
+from kinsvm.evaluation.guarantee.sources import Sources
+from kinsvm.evaluation.seen import OnSeen, check_on_seen, in_sources
 from kinsvm.linear.base import LinearClassifier
 from kinsvm.linear.training import Fit, Training
 
 _FEWEST_ROWS = 8  # from which Maurer's inequality holds
+_ASSUMPTIONS = (
+    RANDOM_SAMPLE,
+    "They played no part in the prior, in preparing features or in choosing options.",
+)
+_ONLY_NEW_ROWS = "It is about rows that were not among the sources'."
 
 
 def fit_certified(
-    X: Any, y: Any, *, prior: Any = None, selector: Any = None, confidence: float = 0.95
+    X: Any,
+    y: Any,
+    *,
+    prior: Any = None,
+    selector: Any = None,
+    confidence: float = 0.95,
+    seen: OnSeen = "refuse",
 ) -> tuple["CertifiedClassifier", Certificate]:
     """Fit a two-class linear model on all the rows, and bound its true error with the same rows.
 
@@ -32,11 +45,13 @@ def fit_certified(
         A random sample. No scaling, centring or IDF may have been fitted on these rows.
     y : array of shape (n_rows,)
     prior : Prior, optional
-        From sources that share no row with X. They need not be related: the bound holds anyway.
+        From sources that are independent of X. They need not be related: the bound holds anyway.
     selector : scikit-learn feature selector, optional
         Such as `RigorousSelector(n_features=5)`. It is fitted on the rows, the model uses only the
         features that it keeps, and the bound pays for them.
     confidence : float
+    seen : {"refuse", "skip", "keep"}
+        What to do with rows that the prior recognises from its sources, as in `certify`.
 
     Returns
     -------
@@ -44,7 +59,9 @@ def fit_certified(
     certificate : Certificate
         Its `vacuous` says if the bound is of no use.
     """
-    model = CertifiedClassifier(prior, selector=selector, confidence=confidence).fit(X, y)
+    model = CertifiedClassifier(prior, selector=selector, confidence=confidence, seen=seen).fit(
+        X, y
+    )
     return model, model.certificate_
 
 
@@ -63,11 +80,17 @@ class CertifiedClassifier(LinearClassifier):
     tol, max_iter = 1e-4, 1000
 
     def __init__(
-        self, prior: Any = None, *, selector: Any = None, confidence: float = 0.95
+        self,
+        prior: Any = None,
+        *,
+        selector: Any = None,
+        confidence: float = 0.95,
+        seen: OnSeen = "refuse",
     ) -> None:
         self.prior = prior
         self.selector = selector
         self.confidence = confidence
+        self.seen = seen
 
     def _prepare(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Training:
         if sample_weight is not None:
@@ -83,14 +106,24 @@ class CertifiedClassifier(LinearClassifier):
                 f"The bound is for two classes, but y has {listing(self.classes_)}. For more, "
                 "hold out some rows and use certify."
             )
+        training = self._without_sources_rows(training, X)
         if len(training.codes) < _FEWEST_ROWS:
             raise InputError(f"The bound needs {_FEWEST_ROWS} rows, not {len(training.codes)}.")
-        if n_shared := np.count_nonzero(in_sources(self, X, _full_width(training))):
-            raise InputError(
-                f"{n_shared} of the {len(training.codes)} rows were among the rows of the prior's "
-                "sources, which would make the bound false. Build the prior without them."
-            )
         return training
+
+    def _without_sources_rows(self, training: Training, X: Any) -> Training:
+        check_on_seen(self.seen)
+        new = ~in_sources(self, X, _full_width(training))
+        if self.seen == "keep" or new.all():
+            return training
+        if self.seen == "refuse":
+            raise InputError(
+                f"{np.sum(~new)} of the {len(new)} rows were among the rows of the prior's sources, "
+                'which would make the bound false. To leave them out, pass seen="skip".'
+            )
+        return replace(
+            training, X=training.X[new], codes=training.codes[new], weights=training.weights[new]
+        )
 
     def _fit(self, training: Training) -> Fit:
         delta = failure_probability(self.confidence)
@@ -109,10 +142,7 @@ class CertifiedClassifier(LinearClassifier):
             n_rows=len(sample.y),
             n_errors=int(np.count_nonzero(flagged != (sample.y > 0))),
             method=method,
-            assumptions=(
-                RANDOM_SAMPLE,
-                "They played no part in the prior, in preparing features or in choosing options.",
-            ),
+            assumptions=_ASSUMPTIONS + (_ONLY_NEW_ROWS,) * (self.seen == "skip"),
         )
         coef = np.pad(best.coef, (0, training.width - width))
         return Fit(coef[None], np.array([best.intercept]))
@@ -132,11 +162,9 @@ def _full_width(training: Training) -> Matrix:
 
 
 def _sources(training: Training, width: int) -> Sources | None:
-    prior = training.prior
-    if prior is None or training.alignment is None or not prior.weights.shape[0]:
+    if training.alignment is None or not training.prior.names:
         return None
-    weights = training.alignment.spread(to_dense(prior.weights))[:, :width]
-    return Sources(weights, prior.intercepts)
+    return Sources(training.prior, training.alignment.in_prior(np.arange(width)))
 
 
 def _holds_text(X: Any) -> bool:

@@ -17,7 +17,7 @@ import numpy as np
 from scipy import optimize, special
 
 from kinsvm.bounds import gaussian_margin_bound, gibbs_bound
-from kinsvm.common.arrays import Floats, Matrix, reciprocal, row_norms, scale_rows, stack_columns
+from kinsvm.common.arrays import Floats, Matrix, row_norms, scale_rows, stack_columns
 
 _THRESHOLDS = 0.4 * np.arange(8)
 _SEARCH = {"maxiter": 50, "ftol": 1e-3}
@@ -50,7 +50,7 @@ def fit_gaussian(
     problem = _Problem(rows, dimension + 1, price, delta)
 
     mean = rows.T @ np.ones(len(y))
-    v = problem.descend(3 * mean * reciprocal(np.linalg.norm(mean)), threshold=None)
+    v = problem.descend(3 * mean / (np.linalg.norm(mean) or 1), threshold=None)
     wider = problem.descend(1.5 * v, threshold=0.8)
     bound, wider_bound = problem.bound(v), problem.bound(wider)
     if wider_bound < min(bound, useful_below):
@@ -80,7 +80,8 @@ class _Problem:
         def objective(x: Floats) -> tuple[float, Floats]:
             # The threshold is a square, so it stays non-negative, and at 0 it has no gradient.
             v, root = x[:-1], x[-1]
-            value, by_margins, by_norm, by_threshold = self._smooth(self.rows @ v, v @ v, root**2)
+            point = self.rows @ v, float(v @ v), root**2
+            value, by_margins, by_norm, by_threshold = self._smooth(*point)
             by_v = columns @ by_margins + 2 * by_norm * v
             return value, np.append(by_v, 2 * root * by_threshold)
 

@@ -25,6 +25,7 @@ from kinsvm.common.arrays import (
 from kinsvm.common.errors import InputError
 from kinsvm.evaluation.guarantee.borrowed import fit_borrowed
 from kinsvm.evaluation.guarantee.gaussian import Bounded, fit_gaussian
+from kinsvm.evaluation.guarantee.sources import Directions, Sources
 
 _QS = (0.5, 1.0, 2.0)
 _SIZES = (1, 2, 4, 8, 16, 32, 64)
@@ -42,25 +43,6 @@ class Sample:
         return float(min(np.mean(self.y > 0), np.mean(self.y < 0)))
 
 
-@dataclass(frozen=True)
-class Sources:
-    """A prior over the sample's columns: `weights` (n_directions, width), with their intercepts."""
-
-    weights: Floats
-    intercepts: Floats
-
-    def moments(self, q: float) -> Floats:
-        return np.mean(np.abs(self.weights) ** q, axis=0)
-
-    def principal(self) -> "Sources":
-        """The same second moments as orthogonal directions, the most shared first."""
-        rotation = np.linalg.eigh(self.weights @ self.weights.T).eigenvectors.T[::-1]
-        return Sources(rotation @ self.weights, rotation @ self.intercepts)
-
-    def first(self, k: int) -> "Sources":
-        return Sources(self.weights[:k], self.intercepts[:k])
-
-
 Candidates = Iterator[tuple[str, Bounded]]
 
 
@@ -73,13 +55,13 @@ def candidates(sample: Sample, sources: Sources | None, selector: Any, delta: fl
         lambda share: _screened(sample, share),
     ]
     if sources is not None:
-        principal = sources.principal()
+        principal = sources.principal(most=_SIZES[-1])
         routes += [
             lambda share: _moment_scaled(sample, sources, share),
             lambda share: _sources_features(sample, sources, share),
             lambda share: _sources_directions(sample, principal, share),
             lambda share: _borrowed(sample, principal.first(1), "the sources' shared", share),
-            lambda share: _borrowed(sample, sources, "one source's", share),
+            lambda share: _borrowed(sample, sources.each(), "one source's", share),
         ]
     return (found for route in routes for found in route(delta / len(routes)))
 
@@ -128,21 +110,20 @@ def _sources_features(sample: Sample, sources: Sources, delta: float) -> Candida
         yield f"PAC-Bayes on the sources' features, top {k}", found
 
 
-def _sources_directions(sample: Sample, principal: Sources, delta: float) -> Candidates:
-    projected = sample.X @ principal.weights.T
-    sizes = [*_sizes_below(len(principal.weights))[1:], len(principal.weights)]
+def _sources_directions(sample: Sample, principal: Directions, delta: float) -> Candidates:
+    projected = principal.project(sample.X)
+    sizes = [*_sizes_below(len(principal))[1:], len(principal)]
     for k in sizes:
         found = _on(sample, projected[:, :k], k, delta / len(sizes), 0.0)
         method = f"PAC-Bayes on the sources' directions, top {k}"
         yield method, replace(found, coef=found.coef @ principal.weights[:k])
 
 
-def _borrowed(sample: Sample, sources: Sources, whose: str, delta: float) -> Candidates:
-    found = fit_borrowed(sample.X @ sources.weights.T, sources.intercepts, sample.y, delta=delta)
-    yield (
-        f"Clopper-Pearson on {whose} direction",
-        replace(found, coef=found.coef @ sources.weights),
-    )
+def _borrowed(sample: Sample, directions: Directions, whose: str, delta: float) -> Candidates:
+    scores = directions.project(sample.X)
+    found = fit_borrowed(scores, directions.intercepts, sample.y, delta=delta)
+    method = f"Clopper-Pearson on {whose} direction"
+    yield method, replace(found, coef=found.coef @ directions.weights)
 
 
 def _on_scaled(sample: Sample, scale: Floats, delta: float) -> Bounded:

@@ -4,7 +4,9 @@ python -m benchmarks.genes DATA
 """
 
 import argparse
+import sys
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -75,6 +77,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--repeats", type=int, default=20)
     options = parser.parse_args()
+    # The F statistic complains of each gene that is constant in a fold.
+    warnings.filterwarnings("ignore", module="sklearn.feature_selection")
     runs = [(size, name) for size in SIZES for name in METHODS] + [(None, "RigorousSelector")]
     errors, seconds, counts = defaultdict(list), defaultdict(list), []
     for name in SETS:
@@ -90,6 +94,7 @@ def main() -> None:
                 seconds[size, method].append(time.process_time() - start)
                 errors[size, method].append(100 * (1 - model.score(test, split[3])))
             counts.append(model.get_support().sum())
+        print(f"{name} is done.", file=sys.stderr, flush=True)
 
     print(f"| Features | Method | {' | '.join(SETS)} | Mean | Less ours | Seconds a fit |")
     print("|---" * 8 + "|")

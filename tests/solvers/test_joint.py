@@ -82,6 +82,20 @@ def test_the_bound_holds_when_the_steps_run_out():
     assert early.dual < joint.solve(y, terms, SETTINGS).primal < early.primal
 
 
+def test_an_optimum_at_zero_is_certified():
+    X = np.tile(np.linspace(-1, 1, 30)[:, None], 100) / 10
+    y = np.where(np.arange(30) % 5 == 2, 1.0, -1.0)
+    found = JointProblem(X).solve(y, Terms.uniform(2, 0.04, np.ones(30), 100), SETTINGS)
+    assert (len(found.support), found.primal) == (0, pytest.approx(12))
+    assert found.gap < 1e-6
+
+
+def test_heavy_rows_leave_no_trace_of_the_dropped_features():
+    X, y, weights = problem(30, 80)
+    found = JointProblem(X).solve(y, Terms.uniform(500, 1e-3, 1e4 * weights, 80), Settings())
+    assert found.gap < 1e-4
+
+
 def test_without_features_the_heavier_class_wins():
     y = np.array([1.0, -1, -1])
     found = JointProblem(np.zeros((3, 2))).solve(y, Terms.uniform(9, 1, np.ones(3), 2), SETTINGS)

@@ -54,7 +54,7 @@ class Procedure:
             if len(found.stage.columns) or not stages:
                 stages.append(found.stage)
             if not len(found.kept):
-                stages[-1] = replace(stages[-1], collapsed=bool(np.ptp(y)))
+                stages[-1] = replace(stages[-1], collapsed=len(stages[-1].columns) > 0)
                 break
             if _has_settled(stages, len(found.kept), settled):
                 break

@@ -66,7 +66,9 @@ cdef class InteriorPoint:
         """u, s, b, α, β and λ."""
         P, dual = np.asarray(self.P), np.array(self.dual)
         alpha, beta = dual[: self.n], dual[self.RADIUS : self.CAP]
-        return P["u"].copy(), P["s"].copy(), self.intercept, alpha, beta, self.dual[self.BUDGET]
+        # Each block holds a copy of λ. They agree in the limit, but not in ratio where λ → 0.
+        lam = max(self.dual[self.BUDGET], np.asarray(self.D)["t"].max())
+        return P["u"].copy(), P["s"].copy(), self.intercept, alpha, beta, lam
 
     def run(self, double tol, int max_steps):
         """Step until the relative gap is `tol`, or rounding allows no more."""

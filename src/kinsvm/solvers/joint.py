@@ -124,7 +124,13 @@ class JointProblem:
             working = np.concatenate([working[staying], entering])
             u, s = (np.pad(part[staying], (0, len(entering))) for part in (point.u, point.s))
             near = point._replace(u=u, s=s)
-        return self._solution(y, terms, working, point, prices, steps)
+        found = self._solution(y, terms, working, point, prices, steps)
+        if found.gap <= settings.tol or not len(found.support) or steps >= settings.max_iter:
+            return found
+        # Under heavy row weights even the zeros' traces count, so fit once more without them.
+        method = self._restrict(y, terms, found.support).start()
+        method.run(tolerances[-1], _STEPS_PER_PASS)
+        return self._solution(y, terms, found.support, Point(*method.point()), prices, steps)
 
     @cached_property
     def _columns(self) -> Matrix:

@@ -23,12 +23,12 @@ def test_a_real_gain_is_found_and_the_interval_covers_the_true_error():
     assert found.verdict == "The prior helps."
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_noise_shows_no_gain(seed):
-    found = assess(TransferSVM(PRIOR), *rows(20, signal=0, seed=seed))
-    assert "cannot be told apart" in found.verdict
-    assert found.gain.low < 0 < found.gain.high
-    assert found.error.low < 0.5 < found.error.high
+def test_noise_seldom_shows_a_gain():
+    """Intervals that hold 95% of the time miss 3 times in 10 with probability 0.012."""
+    found = [assess(TransferSVM(PRIOR), *rows(12, signal=0, seed=seed)) for seed in range(10)]
+    assert sum(each.verdict.startswith("No gain is shown") for each in found) >= 9
+    assert sum(each.gain.low < 0 < each.gain.high for each in found) >= 8
+    assert sum(each.error.low < 0.5 < each.error.high for each in found) >= 8
 
 
 def test_the_interval_is_wider_than_that_of_independent_rows():

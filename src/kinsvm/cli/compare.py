@@ -6,11 +6,9 @@ from typing import Annotated, Literal
 import typer
 
 import kinsvm
-from kinsvm.cli.options import Jobs, Json, Reading, Sources, with_reading
+from kinsvm.cli.options import Jobs, Json, Reading, Scheduler, Sources, with_reading
 from kinsvm.common.errors import InputError
 from kinsvm.common.files import check_outputs, write_atomically
-
-ALL_METHODS = "moment,transfer,multitask,pooled,forest"
 
 
 @with_reading()
@@ -57,9 +55,7 @@ def compare(
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Write a page with plots.")
     ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    scheduler: Scheduler = None,
     jobs: Jobs = -1,
     as_json: Json = False,
     *,
@@ -86,9 +82,7 @@ def compare(
             protocol=protocol,
             labels=counts,
             repeats=repeats,
-            methods=None
-            if methods is None
-            else _items(ALL_METHODS if methods == "all" else methods),
+            methods=methods if methods in (None, "all") else _items(str(methods)),
             metric=metric.replace("-", "_"),  # type: ignore[arg-type]
             targets=target or None,
             scaffolds=scaffolds,

@@ -65,6 +65,10 @@ def _on_model(explanation: ModelExplanation) -> list[str]:
         f"{explanation.estimator} with {len(explanation.classes)} classes and "
         f"{explanation.n_features:,} features{settings}."
     ]
+    if explanation.n_embedded:
+        sentences.append(
+            f"{explanation.n_embedded} of them are a sentence embedding, and are not listed."
+        )
     if (share := explanation.prior_share) is not None:
         sentences.append(
             f"By their squared size, {share:.0%} of its weights come from the prior's sources, and "

@@ -128,9 +128,10 @@ def test_a_rows_reasons_speak_for_its_own_prediction(model):
     assert reasons["contribution"][2] == pytest.approx(-score.item())
 
 
-def test_reasons_with_many_classes_and_dense_rows():
+def test_reasons_with_many_classes_and_dense_rows(monkeypatch):
+    monkeypatch.setattr("kinsvm.evaluation.explanation.reasons._ENTRIES_AT_ONCE", 6)
     reasons = kinsvm.explain_rows(LinearSVM(10).fit(np.eye(3), list("abc")), np.eye(3)[::-1])
-    assert list(reasons["feature"]) == ["x2", "x1", "x0"]
+    assert reasons.select("row", "feature").rows() == [(0, "x2"), (1, "x1"), (2, "x0")]
 
 
 @pytest.mark.parametrize("subject", [LinearSVM(), SVC().fit(np.eye(2), [0, 1]), "a.model"])

@@ -1,13 +1,14 @@
 """The methods that `compare` knows, each a function from a draw to the scores of its test rows."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit
 from sklearn.utils import get_tags
 
@@ -55,10 +56,17 @@ def _forest(target: Target, draw: Draw) -> Floats:
     """Trees split on presence: the unit norm would only blur it with the size of the row."""
     X, columns = drop_empty_columns(target.X[draw.train])
     test = target.X[draw.test][:, columns]
-    if target.has_tokens:
+    if target.has_only_tokens:
         X, test = X.sign(), test.sign()
     forest = RandomForestClassifier(class_weight=target.class_weight, random_state=0)
     return forest.fit(X, target.y[draw.train]).predict_proba(test)
+
+
+def _embeddings(target: Target, draw: Draw) -> Floats:
+    """Logistic regression on the sentence embeddings alone. C suits vectors of unit norm."""
+    X, test = (to_dense(target.X[rows][:, target.embedded]) for rows in (draw.train, draw.test))
+    model = LogisticRegression(C=10, class_weight=target.class_weight, max_iter=1000)
+    return model.fit(X, target.y[draw.train]).decision_function(test)
 
 
 def _classifier(template: Any, target: Target, draw: Draw) -> Floats:
@@ -81,6 +89,7 @@ BUILT_IN: dict[str, Method] = {
     "multitask": partial(joint_scores, couplings=PAPER_COUPLINGS),
     "pooled": partial(joint_scores, couplings=(math.inf,)),
     "forest": _forest,
+    "embeddings": _embeddings,
 }
 JOINT = {"multitask", "pooled"}
 WITHOUT_REHEARSAL = BUILT_IN.keys() - {"transfer"}
@@ -90,8 +99,13 @@ DEFAULTS = {
 }
 
 
-def choose_methods(methods: Iterable[Any] | Mapping[str, Any]) -> dict[str, Method]:
+def choose_methods(methods: Any, protocol: str, features: Any) -> dict[str, Method]:
     """The methods by name, with the baseline first."""
+    embeds = getattr(features, "embeddings", None) is not None
+    unavailable = () if embeds else ("embeddings",)
+    if methods is None or methods == "all":
+        offered = (*DEFAULTS[protocol], "embeddings") if methods is None else BUILT_IN
+        methods = [name for name in offered if name not in unavailable]
     if isinstance(methods, str) or hasattr(methods, "fit"):
         methods = [methods]
     if isinstance(methods, Mapping):
@@ -105,6 +119,8 @@ def choose_methods(methods: Iterable[Any] | Mapping[str, Any]) -> dict[str, Meth
             raise InputError(
                 f"Two methods are named {name!r}. Pass a mapping that gives each its own name."
             )
+    if _embeddings in chosen.values() and not embeds:
+        raise InputError("The method 'embeddings' needs features with embeddings (--embeddings).")
     return chosen
 
 

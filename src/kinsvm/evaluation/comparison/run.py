@@ -14,7 +14,7 @@ from kinsvm.common.parallel import map_jobs
 from kinsvm.common.task import Task, Tasks, as_tasks
 from kinsvm.evaluation.comparison.draws import check_protocol
 from kinsvm.evaluation.comparison.experiment import Experiment, Outcome
-from kinsvm.evaluation.comparison.methods import DEFAULTS, choose_methods
+from kinsvm.evaluation.comparison.methods import choose_methods
 from kinsvm.evaluation.comparison.notes import write_notes
 from kinsvm.evaluation.comparison.record import Comparison
 from kinsvm.evaluation.comparison.summary import METRICS, judge, summarise_family, summarise_tasks
@@ -59,9 +59,10 @@ def compare(
     repeats : int, default 10 for "few" and 250 for "split"
     methods : sequence, or mapping from names to methods
         Any of "transfer", "moment", "moment-printed" (Algorithm 1 with the paper's grid of q),
-        "multitask", "pooled", "forest" and "embeddings"; any scikit-learn classifier; or a
-        function from the target's `Prior` to a classifier. The baseline "svm" always runs.
-        By default "moment" and "transfer", and for "split" also the paper's two methods.
+        "multitask", "pooled", "forest" and "embeddings" (logistic regression on them); any
+        scikit-learn classifier; or a function from the target's `Prior` to a classifier. The
+        baseline "svm" always runs. By default "moment" and "transfer", "embeddings" if the
+        features have them, and for "split" the paper's two methods. "all" is every named one.
     metric : "error", "balanced_error", "auc" or "average_precision"
         For the means and the verdict. Every run records all four.
     targets : sequence of str, optional
@@ -85,7 +86,7 @@ def compare(
     drawing = check_protocol(protocol, labels, repeats, max_test_rows, prevalence, random_state)
     if metric not in METRICS:
         raise InputError(f"There is no metric {metric!r}. The metrics are {listing(METRICS)}.")
-    chosen = choose_methods(DEFAULTS[protocol] if methods is None else methods)
+    chosen = choose_methods(methods, protocol, features)
     sources = tasks if sources is None else as_tasks(sources)
     targeted = _choose_targets(tasks, targets, sources)
     if scaffolds:

@@ -8,13 +8,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kinsvm.common._scan import fingerprint_rows
 from kinsvm.common.arrays import Ints, Matrix
 from kinsvm.common.errors import InputError, listing
 from kinsvm.common.rows import count_rows, join_rows
 from kinsvm.common.task import Task
 from kinsvm.features.molecules import scaffolds
+from kinsvm.features.text import embedding_columns
 from kinsvm.features.tokens import TokenFeatures
+from kinsvm.linear.alignment import Names, fingerprints
 from kinsvm.linear.validation import as_input_error, check_labels, check_matrix
 from kinsvm.transfer.prior import Prior
 
@@ -43,8 +44,9 @@ class Target:
             X = features.transform(X)
         elif prior.feature_names is not None and hasattr(X, "columns"):
             X = _in_order(X, prior.feature_names.tolist())
-        if not isinstance(features, TokenFeatures):  # these alone tell a matrix from raw input
-            prior = replace(prior, features=None)
+        if features is not None and not isinstance(features, TokenFeatures):
+            applied = _AlreadyApplied(prior.feature_names, getattr(features, "embeddings", None))
+            prior = replace(prior, features=applied)
         X = check_matrix(X)
         classes, codes = check_labels(task.y, X.shape[0])
         groups = None if task.groups is None else np.asarray(task.groups).astype(str)
@@ -54,13 +56,17 @@ class Target:
     def y(self) -> NDArray[Any]:
         return self.classes[self.codes]
 
+    @cached_property
+    def embedded(self) -> Ints:
+        return embedding_columns(self.features)
+
     @property
-    def has_tokens(self) -> bool:
-        return isinstance(self.features, TokenFeatures)
+    def has_only_tokens(self) -> bool:
+        return isinstance(self.features, TokenFeatures) and not len(self.embedded)
 
     @property
     def n_in_sources(self) -> int:
-        hashes = fingerprint_rows(self.X)
+        hashes = fingerprints(self.X, self.features)
         return int(np.isin(hashes[hashes != 0], self.prior.fingerprints).sum())
 
     @cached_property
@@ -77,6 +83,20 @@ class Target:
 
     def groups_of(self, rows: Ints) -> Any:
         return None if self.groups is None else self.groups[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class _AlreadyApplied:
+    """Stands in for a featuriser that would take the rows of `Target.X` for raw input."""
+
+    names: Names | None
+    embeddings: str | None
+
+    def transform(self, X: Matrix) -> Matrix:
+        return X
+
+    def get_feature_names_out(self) -> Names | None:
+        return self.names
 
 
 def _in_order(frame: Any, columns: list[str]) -> Any:

@@ -32,7 +32,8 @@ class ModelExplanation:
     ----------
     estimator : str
     classes : tuple
-    n_features : int
+    n_features, n_embedded : int
+        All columns, and those of sentence embeddings, which `features` leaves out.
     settings : dict
         What tuning chose, such as C and q.
     features : polars.DataFrame
@@ -51,6 +52,7 @@ class ModelExplanation:
     estimator: str
     classes: tuple[Any, ...]
     n_features: int
+    n_embedded: int
     settings: dict[str, float]
     features: pl.DataFrame
     prior_share: float | None
@@ -76,6 +78,7 @@ def explain_model(model: LinearClassifier, n_features: int) -> ModelExplanation:
         estimator=type(model).__name__,
         classes=tuple(model.classes_.tolist()),
         n_features=width,
+        n_embedded=len(columns.filter(kind="embedding")),
         settings=getattr(model, "best_params_", {}),
         features=features,
         prior_share=prior_share(model),

@@ -11,7 +11,7 @@ from kinsvm.evaluation.seen import as_classifier
 from kinsvm.features.categories import CategoryFeatures
 from kinsvm.features.molecules import MoleculeFeatures
 from kinsvm.features.table import TableFeatures
-from kinsvm.features.text import TextFeatures
+from kinsvm.features.text import TextFeatures, embedding_columns
 from kinsvm.features.tokens import TokenFeatures
 from kinsvm.linear.alignment import Names
 from kinsvm.linear.base import LinearClassifier
@@ -32,10 +32,6 @@ def as_linear_model(model: Any) -> LinearClassifier:
     if not isinstance(model, LinearClassifier):
         raise InputError(f"Only kinsvm's models can be explained, not a {type(model).__name__}.")
     return model
-
-
-def feature_names(model: LinearClassifier, columns: Ints) -> pl.Series:
-    return names_at(model._names(), columns)
 
 
 def names_at(names: Names | None, columns: Ints) -> pl.Series:
@@ -79,8 +75,10 @@ def describe_columns(features: Any, names: Names | None, width: int) -> pl.DataF
 
 
 def strongest(columns: pl.DataFrame, values: Floats, count: int, name: str) -> pl.DataFrame:
-    """The features with the largest values above 0."""
-    positive = np.flatnonzero(values > 0)
+    """The features with the largest values above 0, apart from embeddings, which say nothing."""
+    positive = np.flatnonzero(
+        (values > 0) & (columns["kind"] != "embedding").to_numpy()[: len(values)]
+    )
     top = positive[np.argsort(-values[positive], kind="stable")[:count]]
     return columns[top].select("feature", "kind", "column", pl.Series(name, values[top]))
 
@@ -101,7 +99,13 @@ def _tokens(features: TokenFeatures, column: str | None) -> pl.DataFrame:
     tokens = pl.Series(list(features.vocabulary_), dtype=pl.String)
     kind = _KINDS.get(type(features), "token")
     factors = features.weights_ * getattr(features, "value", 1.0)
-    return _rows(kind, column=column, feature=tokens, factor=pl.Series(factors))
+    embedded = names_at(features.get_feature_names_out(), embedding_columns(features))
+    return pl.concat(
+        [
+            _rows("embedding", column=column, feature=embedded),
+            _rows(kind, column=column, feature=tokens, factor=pl.Series(factors)),
+        ]
+    )
 
 
 def _unlisted(features: TokenFeatures, column: str | None) -> pl.DataFrame:

@@ -21,8 +21,15 @@ def fingerprint_rows(X):
     if sparse.issparse(X):
         _hash_sparse(X.data, X.indices, X.indptr.astype(np.int64), hashes)
     else:
-        _hash_dense(X, hashes)
+        _hash_dense(np.ascontiguousarray(X), hashes)
     return hashes
+
+
+def used_columns(X):
+    """A mask of the columns in which a CSR matrix has entries."""
+    used = np.zeros(X.shape[1], dtype=np.uint8)
+    _mark(X.indices, used)
+    return used.view(bool)
 
 
 def has_duplicate_entries(X):
@@ -38,7 +45,7 @@ cdef inline uint64_t hash_entry(uint64_t column, float value) noexcept nogil:
     return (mixed ^ mixed >> 29) * (value != 0)
 
 
-def _hash_dense(const double[:, :] X, uint64_t[::1] hashes):
+def _hash_dense(const double[:, ::1] X, uint64_t[::1] hashes):
     cdef Py_ssize_t row, column
     cdef uint64_t total
     with nogil:
@@ -59,6 +66,13 @@ def _hash_sparse(const double[:] values, const index[:] columns, const int64_t[:
             for k in range(starts[row], starts[row + 1]):
                 total += hash_entry(columns[k], <float>values[k])
             hashes[row] = total
+
+
+def _mark(const index[:] columns, unsigned char[::1] used):
+    cdef Py_ssize_t k
+    with nogil:
+        for k in range(columns.shape[0]):
+            used[columns[k]] = 1
 
 
 def _has_duplicates(const index[:] columns, const int64_t[::1] starts, int[::1] last_seen_in):

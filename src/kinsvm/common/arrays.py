@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from kinsvm.common._scan import used_columns
+
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
@@ -69,8 +71,7 @@ def drop_empty_columns(X: Matrix) -> tuple[Matrix, Ints]:
     if width > 16 * X.nnz:
         columns, indices = np.unique(X.indices, return_inverse=True)
     else:
-        used = np.zeros(width, dtype=bool)
-        used[X.indices] = True
+        used = used_columns(X)
         columns = np.flatnonzero(used)
         if len(columns) == width:
             return X, columns

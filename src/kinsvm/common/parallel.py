@@ -1,6 +1,7 @@
 """Independent jobs through joblib, with results that do not depend on how they were run."""
 
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, Literal, TypeVar
@@ -16,7 +17,7 @@ R = TypeVar("R")
 
 def map_jobs(
     function: Callable[[T], R],
-    items: Iterable[T],
+    items: Sequence[T],
     *,
     n_jobs: int | None,
     description: str,
@@ -37,10 +38,28 @@ def map_jobs(
             require="sharedmem" if share_memory else None,
             return_as="generator_unordered",
         )
-        total = len(items) if isinstance(items, Sized) else None
         jobs = (delayed(_run_numbered)(function, *numbered) for numbered in enumerate(items))
-        results = dict(track(parallel(jobs), description, total))
+        results = dict(track(parallel(jobs), description, total=len(items)))
     return [results[number] for number in range(len(results))]
+
+
+def deal_to_threads(
+    function: Callable[[Sequence[T]], list[R]], items: Sequence[T], *, n_jobs: int | None
+) -> list[R]:
+    """`function(items)`, with the items dealt out like cards to threads, the caller's among them.
+
+    For work of milliseconds on shared arrays, where joblib's own overhead would eat the gain.
+    """
+    n_hands = min(effective_n_jobs(n_jobs), len(items))
+    if n_hands == 1:
+        return function(items)
+    pool = ThreadPoolExecutor(n_hands - 1)
+    try:
+        others = pool.map(function, [items[hand::n_hands] for hand in range(1, n_hands)])
+        hands = [function(items[::n_hands]), *others]
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return [hands[index % n_hands][index // n_hands] for index in range(len(items))]
 
 
 @contextmanager

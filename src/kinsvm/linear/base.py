@@ -51,7 +51,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         The largest relative duality gap, `(primal − dual) / primal`, among the problems solved.
     n_iter_ : int
         The most passes over the rows that one of them took.
-    fingerprints_ : array of shape (n_distinct_rows,)
+    fingerprints_ : array of shape (n_rows,)
         Hashes by which an evaluation recognises the training rows.
     """
 
@@ -112,7 +112,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, codes = check_labels(y, n_rows)
         weights = check_sample_weight(sample_weight, n_rows)
         hashes = self._fingerprints(matrix)
-        self.fingerprints_ = np.unique(hashes)
+        self.fingerprints_ = np.sort(hashes)
         _warn_if_among_sources(hashes, prior)
         narrow, columns = drop_empty_columns(matrix)
         return Training(

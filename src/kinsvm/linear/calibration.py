@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from kinsvm.common.arrays import Floats, Ints
 from kinsvm.common.errors import InputError, listing
@@ -34,8 +34,9 @@ def fit_temperature(held_out: Floats, codes: Ints, weights: Floats) -> float:
     if size < 1e-12:
         return 1.0
     logits = _without_optimism(logits / size, codes, weights)
-    rows = np.arange(len(codes))
-    likelihood = [log_softmax(logits * s, axis=0)[codes, rows] @ weights for s in _SHARPNESS]
+    behind = logits - logits.max(axis=0)  # so that no exponential overflows
+    own = behind[codes, np.arange(len(codes))] @ weights
+    likelihood = [s * own - np.log(np.exp(s * behind).sum(axis=0)) @ weights for s in _SHARPNESS]
     belief = -((np.log(_SHARPNESS / _USUAL_SHARPNESS) / _LOG_SPREAD) ** 2) / 2
     return size / float(np.exp(softmax(likelihood + belief) @ np.log(_SHARPNESS)))
 

@@ -1,22 +1,33 @@
 """Choosing column scales and C by cross-validated accuracy: the plain SVM and Algorithm 1."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
 
 from kinsvm.common.arrays import Floats, column_variances
-from kinsvm.common.parallel import map_jobs
+from kinsvm.common.parallel import deal_to_threads
+from kinsvm.common.progress import track
 from kinsvm.linear.training import Fit, Training, predicted_codes
 from kinsvm.solvers.hinge import Solver
 
 PAPER_CS = np.logspace(-3, 4, 15)
 
+# Gives a factor for each of the training columns; called in the thread that will use it.
+Scaling = Callable[[], Floats]
+
+
+class _Trial(NamedTuple):
+    scale: Floats | None
+    accuracy: Floats
+    held_out: Floats
+
 
 @dataclass(frozen=True)
 class Search:
-    """The best setting's `fit`, its place in the grid, and `accuracy` (scales, Cs, folds)."""
+    """The best setting's `fit`, its place in the grid, and `accuracy` (scalings, Cs, folds)."""
 
     fit: Fit
     best: tuple[int, int]
@@ -52,46 +63,53 @@ def fit_fixed(training: Training, solver: Solver, C: float, weights: Floats) -> 
 def search(
     training: Training,
     Cs: Floats,
-    scales: Floats | None = None,
+    scalings: Sequence[Scaling] | None = None,
     *,
     refit: bool = True,
     n_jobs: int | None = None,
 ) -> Search:
-    """Try each C with each row of `scales` (default: unscaled columns). Ties go to the first.
+    """Try each C under each scaling (default: none). Ties go to the first.
 
     Without `refit`, the model is the mean of the best setting's models on the training folds.
     """
     solver, folds = training.solver, training.folds
-    if len(folds):
-        solvers = [solver] if scales is None else solver.rescaled(scales)
-        trials = map_jobs(
-            lambda scaled: _cross_validate(training, scaled, Cs),
-            solvers,
-            n_jobs=n_jobs,
-            description="Tuning",
-            share_memory=True,
-        )
-        accuracy = np.array([accuracy for accuracy, _ in trials])
-        means = accuracy.mean(axis=2).round(12)
-        best_scale, best_C = map(int, np.unravel_index(means.argmax(), means.shape))
-        held_out = trials[best_scale][1][:, best_C]
-    else:
-        accuracy, held_out = np.empty((1 if scales is None else len(scales), len(Cs), 0)), None
-        best_scale, best_C = 0, _untested_choice(training, Cs)
 
-    scale = 1.0 if scales is None else scales[best_scale]
-    if scales is not None:
-        (solver,) = solver.rescaled(scales[[best_scale]])
+    def try_out(some: Sequence[Scaling]) -> list[_Trial]:
+        scales = np.array([scaling() for scaling in some])
+        scaled = zip(scales, solver.rescaled(scales), strict=True)
+        return [
+            _Trial(scale, *_cross_validate(training, one, Cs))
+            for scale, one in track(scaled, "Tuning", len(scales))
+        ]
+
+    if scalings is None:
+        trials = [_Trial(None, *_cross_validate(training, solver, Cs))]
+    else:
+        trials = deal_to_threads(try_out, scalings, n_jobs=n_jobs)
+    accuracy = np.array([trial.accuracy for trial in trials])
+    if len(folds):
+        means = accuracy.mean(axis=2).round(12)
+        best_trial, best_C = map(int, np.unravel_index(means.argmax(), means.shape))
+    else:
+        best_trial, best_C = 0, _untested_choice(training, Cs)
+
+    scale, _, held_out = trials[best_trial]
+    if scale is not None:
+        (solver,) = solver.rescaled(scale[None])
     weightings = [training.weights] if refit or not len(folds) else folds.train
     fits = [fit_fixed(training, solver, Cs[best_C], weights) for weights in weightings]
-    coef = training.widen(scale * np.mean([fit.coef for fit in fits], axis=0))
+    coef = np.mean([fit.coef for fit in fits], axis=0) * (1 if scale is None else scale)
     intercept = np.mean([fit.intercept for fit in fits], axis=0)
-    return Search(Fit(coef, intercept, held_out), (best_scale, best_C), accuracy)
+    fit = Fit(training.widen(coef), intercept, held_out[:, best_C])
+    return Search(fit, (best_trial, best_C), accuracy)
 
 
 def _cross_validate(training: Training, solver: Solver, Cs: Floats) -> tuple[Floats, Floats]:
     """Weighted accuracy (Cs, folds) and out-of-fold scores (k, Cs, rows)."""
     folds, watch = training.folds, training.convergence.watch
+    if not len(folds):
+        k, n_rows = training.targets.shape
+        return np.empty((len(Cs), 0)), np.full((k, len(Cs), n_rows), np.nan)
     scores = np.array(
         [watch(solver.cross_fit(y, folds.train, Cs)).scores for y in training.targets]
     )

@@ -118,7 +118,7 @@ class LinearSVMCV(SelfTuningClassifier):
     def _fit(self, training: Training) -> Fit:
         Cs = PAPER_CS if self.Cs is None else check_grid("Cs", self.Cs)
         scale = _scale_of(training, self.feature_scale)
-        found = search(training, Cs, None if scale is None else scale[None], refit=self.refit)
+        found = search(training, Cs, None if scale is None else [scale.copy], refit=self.refit)
         self.C_ = float(Cs[found.best[1]])
         return found.publish(self, [{"C": C} for C in Cs.tolist()])
 

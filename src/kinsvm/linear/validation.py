@@ -70,14 +70,14 @@ def check_labels(y: Any, n_rows: int) -> tuple[NDArray[Any], Ints]:
         y = column_or_1d(y, warn=True)
     if len(y) != n_rows:
         raise InputError(f"X has {n_rows} rows, but y has {len(y)} labels.")
-    if y.dtype.kind in "fO":
-        missing = [str(label) in ("nan", "inf", "<NA>") for label in y]
-        is_text = [isinstance(label, str) for label in y]
-        missing = (np.array(missing) | np.equal(y.astype(str), "None")) & ~np.array(is_text)
-        if missing.any():
-            raise InputError(f"Row {missing.argmax()} has no label (y contains NaN or None).")
-        if any(is_text) and not all(is_text):
+    missing = ~np.isfinite(y) if y.dtype.kind == "f" else np.zeros(len(y), dtype=bool)
+    if y.dtype.kind == "O" and not all(isinstance(label, str) for label in y):
+        is_text = np.array([isinstance(label, str) for label in y])
+        missing = np.isin(y.astype(str), ("nan", "inf", "None", "<NA>", "NaT")) & ~is_text
+        if is_text.any() and not missing.any():
             raise InputError("The labels mix text with other types. Make them all one type.")
+    if missing.any():
+        raise InputError(f"Row {missing.argmax()} has no label (y contains NaN or None).")
     classes, codes = np.unique(y, return_inverse=True)
     if y.dtype.kind == "O" and not isinstance(classes[0], str):
         classes = np.array(classes.tolist())

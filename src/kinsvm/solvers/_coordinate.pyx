@@ -5,18 +5,25 @@
 One β_i at a time is set to its optimum, in random order, skipping rows that sit firmly on a bound
 (Hsieh et al.'s dual coordinate descent with shrinking). The last two terms are an augmented
 Lagrangian for Σβ = 0, whose multiplier b is the unpenalised intercept; ρ = 0 leaves it out.
+
+Single steps crawl where rows nearly cancel, as near-duplicates with opposite labels do at a large
+C. When progress is slow, the rows that moved most are solved together on their Gram matrix.
 """
 
 import numpy as np
 from scipy import sparse
 
+from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from kinsvm.solvers._dual cimport Dual
 from kinsvm.solvers.kernels cimport FAR, prefetch
 
-cdef double PASSES_BETWEEN_CHECKS = 10  # shrinking can be wrong, and only a check finds out
+from kinsvm.solvers._smo import GramDual
+
+cdef double RELAXATION = 1.3  # stepping past each optimum saves sweeps, as it does in SOR
+cdef int SWEEPS_BETWEEN_CHECKS = 12  # shrinking can be wrong, and only a check finds out
 
 
 cdef class RowDual(Dual):
@@ -33,6 +40,10 @@ cdef class RowDual(Dual):
     cdef double residual, worst         # the sum and the largest of the violations of optimality
     cdef uint64_t random_state
 
+    cdef Dual block                     # the problem on the rows that moved most
+    cdef double[:, ::1] block_gram
+    cdef double[::1] moved, scattered
+
     def __init__(self, X, bint fit_intercept, bint portable):
         super().__init__(X.shape[0], fit_intercept, portable)
         self.width = X.shape[1]
@@ -47,6 +58,12 @@ cdef class RowDual(Dual):
         self.w = np.zeros(self.width)
         self.active = np.zeros(self.n_rows, dtype=np.intc)
         self.row_norms2 = np.zeros(self.n_rows)
+        # Its Gram matrix costs as much as a few sweeps.
+        block_size = min(self.n_rows, int(2.5 * sqrt(self.n_rows)), 512)
+        self.block_gram = np.zeros((block_size, block_size))
+        self.block = GramDual(self.block_gram, block_size, fit_intercept, portable)
+        self.moved = np.zeros(self.n_rows)
+        self.scattered = np.zeros(self.width)
         cdef int row
         cdef const double *x
         with nogil:
@@ -78,15 +95,62 @@ cdef class RowDual(Dual):
             return 0
         # The gap falls about as the residual does, which tells when a check is worth its pass.
         cdef double wanted = tol * self.primal / max(self.primal - self.dual, 1e-300)
-        cdef double target = self.residual * min(max(wanted, 1e-3), 0.5)
-        while self.n_active and passes < min(max_passes, PASSES_BETWEEN_CHECKS) + 0.5:
+        cdef double before = self.residual, target = before * min(max(wanted, 1e-3), 0.5)
+        memset(&self.moved[0], 0, self.n * sizeof(double))
+        for _ in range(SWEEPS_BETWEEN_CHECKS):
             passes += <double>self.n_active / self.n
             self.sweep()
-            if self.residual <= target:
+            if self.residual <= target or passes > max_passes:
                 break
         if self.fit_intercept:
             self.rebalance()
+        if self.residual > max(target, 0.03 * before) and passes < max_passes:
+            passes += self.solve_block(tol)
         return passes
+
+    cdef double solve_block(self, double tol) except -1 nogil:
+        """Optimise the rows that moved most, with the others fixed. Return the passes it cost."""
+        cdef int a, b, i, row, size = self.choose_block()
+        for a in range(size):
+            i = self.active[a]
+            row = self.rows[i]
+            self.block.rows[a] = a
+            self.block.beta[a] = self.beta[i]
+            self.block.g[a] = self.y[i] - self.times(row, &self.w[0])
+            self.block.low[a], self.block.high[a] = self.low[i], self.high[i]
+            self.add_row(row, 1, &self.scattered[0])
+            for b in range(a + 1):
+                self.block_gram[a, b] = self.times(self.rows[self.active[b]], &self.scattered[0])
+                self.block_gram[b, a] = self.block_gram[a, b]
+            self.add_row(row, -1, &self.scattered[0])
+            self.poll(<double>a * self.length(row))
+        if size < 2:
+            return 0
+        self.block.n, self.block.C = size, self.C
+        self.block.begin_fold()
+        self.block.begin_C(1)
+        self.block.improve(tol / 10, 100)
+        for a in range(size):
+            self.set_beta(self.active[a], self.block.beta[a])
+        return size * size / 4.0 / self.n
+
+    cdef int choose_block(self) noexcept nogil:
+        """Put at the front of `active` as many of the rows that moved most as the block holds."""
+        cdef int i, count, room = self.block_gram.shape[0]
+        cdef double middle, least = 1e-12 * self.C, most = 0
+        for i in range(self.n):
+            most = max(most, abs(self.moved[i]))
+        for _ in range(12):
+            middle, count = sqrt(least * most), 0
+            for i in range(self.n):
+                count += abs(self.moved[i]) > middle
+            least, most = (middle, most) if count > room else (least, middle)
+        count = 0
+        for i in range(self.n):
+            if abs(self.moved[i]) > least and count < room:
+                self.active[count] = i
+                count += 1
+        return count
 
     cdef void choose_active_rows(self) noexcept nogil:
         cdef int i
@@ -121,7 +185,7 @@ cdef class RowDual(Dual):
                 self.fetch(self.rows[self.active[k + 2]])
             i = self.active[k]
             row = self.rows[i]
-            slope = self.y[i] - self.score(row) - self.intercept - self.rho * self.imbalance
+            slope = self.y[i] - self.times(row, &self.w[0]) - self.intercept - self.rho * self.imbalance
             violation = self.violation(i, slope)
             if violation >= firm:
                 self.active[kept] = i
@@ -130,7 +194,7 @@ cdef class RowDual(Dual):
                 self.residual += violation
                 self.worst = max(self.worst, violation)
                 curvature = self.row_norms2[row] + self.rho
-                best = self.beta[i] + (slope / curvature if curvature > 0 else slope * FAR)
+                best = self.beta[i] + (RELAXATION * slope / curvature if curvature > 0 else slope * FAR)
                 self.set_beta(i, best)
             if k % 256 == 0:
                 self.poll(1024.0 * (self.length(row) + 16))
@@ -151,7 +215,7 @@ cdef class RowDual(Dual):
     cdef void update_scores(self) noexcept nogil:
         cdef int row
         for row in range(self.n_rows):
-            self.scores[row] = self.score(row)
+            self.scores[row] = self.times(row, &self.w[0])
 
     cdef void copy_coef(self, double *coef) noexcept nogil:
         self.kernels.axpy(coef, self.stretch, &self.w[0], self.width)
@@ -160,7 +224,8 @@ cdef class RowDual(Dual):
         """Set β_i as near to the value as its box allows, and keep w and Σβ current."""
         value = min(max(value, self.low[i]), self.high[i])
         if value != self.beta[i]:
-            self.add_row(self.rows[i], value - self.beta[i])
+            self.add_row(self.rows[i], value - self.beta[i], &self.w[0])
+            self.moved[i] += value - self.beta[i]
             self.imbalance += value - self.beta[i]
             self.beta[i] = value
 
@@ -185,10 +250,9 @@ cdef class RowDual(Dual):
             prefetch(&self.values[k] + 8)
             k += 16
 
-    cdef inline double score(self, int row) noexcept nogil:
+    cdef inline double times(self, int row, const double *w) noexcept nogil:
         cdef int k = 0, length = self.length(row)
         cdef const double *x = &self.values[self.starts[row]]
-        cdef const double *w = &self.w[0]
         if self.dense:
             return self.kernels.dot(x, w, length)
         cdef const int *at = &self.columns[self.starts[row]]
@@ -204,10 +268,9 @@ cdef class RowDual(Dual):
             k += 1
         return (a + b) + (c + d)
 
-    cdef inline void add_row(self, int row, double factor) noexcept nogil:
+    cdef inline void add_row(self, int row, double factor, double *w) noexcept nogil:
         cdef int k, length = self.length(row)
         cdef const double *x = &self.values[self.starts[row]]
-        cdef double *w = &self.w[0]
         if self.dense:
             self.kernels.axpy(w, factor, x, length)
             return

@@ -7,8 +7,8 @@ choice leaves unfinished goes to the next method that the shape can afford.
 """
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -51,6 +51,7 @@ class Solver:
     def __init__(self, X: Matrix, settings: Settings) -> None:
         self.settings = settings
         self._rows = X
+        self._gram: Floats | None = None
         self._offsets: Floats = np.zeros(X.shape[1])
         if settings.fit_intercept:
             self._rows, self._offsets = centre(X)
@@ -67,16 +68,10 @@ class Solver:
         """A solver for the columns multiplied by each row of `scales`, sharing what work can be."""
         grams = scaled_grams(self._rows, scales) if has_few_rows(self._rows) else None
         for scale in scales:
-            solver = object.__new__(Solver)
-            solver.settings, solver._offsets = self.settings, self._offsets * scale
-            solver._rows = scale_columns(self._rows, scale)
-            if grams is not None:
-                solver._gram = next(grams)
+            solver = copy(self)
+            solver._rows, solver._offsets = scale_columns(self._rows, scale), self._offsets * scale
+            solver._gram = None if grams is None else next(grams)
             yield solver
-
-    @cached_property
-    def _gram(self) -> Floats:
-        return gram_matrix(self._rows)
 
     def _solve(self, y: Floats, fold_weights: Floats, Cs: ArrayLike, with_coef: bool) -> Solution:
         y = np.ascontiguousarray(y, dtype=float)
@@ -130,6 +125,8 @@ class Solver:
     def _by_gram(
         self, y: Floats, fold_weights: Floats, Cs: Floats, settings: Settings, with_coef: bool
     ) -> Solution:
+        if self._gram is None:
+            self._gram = gram_matrix(self._rows)
         found = solve_gram(self._gram, y, fold_weights, Cs, settings)
         if not with_coef:
             return found

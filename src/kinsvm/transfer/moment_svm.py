@@ -1,5 +1,6 @@
 """Rückert & Kloft's Algorithm 1: an SVM on features scaled by the sources' moments."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -79,7 +80,7 @@ class MomentSVM(SelfTuningClassifier):
         if training.prior is None or not training.prior.names:
             qs, scales = np.zeros(1), None
         else:
-            scales = np.array([_scale(training, q) for q in qs])
+            scales = [partial(_scale, training, q) for q in qs]
         found = search(training, Cs, scales, refit=self.refit, n_jobs=self.n_jobs)
         return found.publish(self, [{"C": C, "q": q} for q in qs.tolist() for C in Cs.tolist()])
 

@@ -45,6 +45,9 @@ def compare(
     scaffolds: Annotated[
         bool, typer.Option("--scaffolds", help="Keep molecules with one scaffold on one side.")
     ] = False,
+    disjoint: Annotated[
+        bool, typer.Option("--disjoint", help="Let no row be in both a target and its sources.")
+    ] = False,
     class_weight: Annotated[
         Literal["balanced"] | None, typer.Option(help="Let each class count equally.")
     ] = None,
@@ -86,6 +89,7 @@ def compare(
             metric=metric.replace("-", "_"),  # type: ignore[arg-type]
             targets=target or None,
             scaffolds=scaffolds,
+            disjoint=disjoint,
             class_weight=class_weight,
             random_state=seed,
             n_jobs=jobs,

@@ -43,7 +43,9 @@ def draw_substructure(name: str) -> str:
 def _add_unshown_bonds(molecule: Any, atom: Any, label: str) -> None:
     chem = rdkit()
     stated = re.search(r";D(\d+)", label)
-    least = 0 if atom.GetFormalCharge() else 1  # an ion may stand alone
+    valence = chem.GetPeriodicTable().GetDefaultValence(atom.GetAtomicNum())
+    may_stand_alone = atom.GetFormalCharge() or atom.GetNumExplicitHs() >= valence
+    least = 0 if may_stand_alone else 1
     degree = int(stated[1]) if stated else {"c": 3, "[cH]": 2}.get(label, least)
     atom.SetNoImplicit(True)
     for _ in range(degree - atom.GetDegree()):

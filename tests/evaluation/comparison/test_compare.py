@@ -1,12 +1,16 @@
+import json
+
 import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from typer.testing import CliRunner
 
 import kinsvm
 from kinsvm import InputError, InputWarning, Prior, Task, TextFeatures, compare
+from kinsvm.cli.app import app
 from kinsvm.common.cluster import on_cluster
 from kinsvm.evaluation.comparison.draws import check_protocol
 
@@ -107,7 +111,18 @@ def test_rows_shared_with_a_source_are_counted():
     tasks["b"][0][:6] = [text.upper() for text in tasks["a"][0][:6]]
     found = compare(tasks, features=TextFeatures(), labels=4, repeats=1, methods=[])
     assert found.overlap.rows() == [("a", 40, 6), ("b", 40, 6), ("c", 40, 0)]
-    assert "12 of the targets' 120 rows" in found.notes[-1]
+    assert "12 of the targets' 120 rows" in found.verdict[-1]
+
+
+@pytest.mark.filterwarnings("ignore::kinsvm.InputWarning")
+def test_disjoint_rows_take_away_a_gain_that_was_only_memory():
+    memorable = [f"only{row}" for row in range(200)], np.arange(200) % 2
+    options = {"features": TextFeatures(), "labels": 4, "repeats": 2, "methods": ["pooled"]}
+    assert compare(dict.fromkeys("ab", memorable), **options).summary["mean"][-1] < 0.1
+    found = compare(dict.fromkeys("ab", memorable), disjoint=True, **options)
+    assert found.summary["mean"][-1] > 0.35
+    assert found.overlap["in_sources"].sum() == 0
+    assert 70 < found.overlap["rows"][0] < 130
 
 
 def test_correlations_are_those_of_the_tasks_weights():
@@ -167,7 +182,7 @@ def test_bad_options_are_refused(options, message):
         compare(family(), **options)
 
 
-def test_a_dask_cluster_gives_the_serial_results():
+def test_a_dask_cluster_gives_the_serial_results(tmp_path):
     distributed = pytest.importorskip("distributed")
     tasks = {f"t{t}": texts(t) for t in range(3)}
 
@@ -181,10 +196,29 @@ def test_a_dask_cluster_gives_the_serial_results():
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
         **settings,
     )
-    with cluster, on_cluster(cluster.scheduler_address):
-        prior, comparison = work(-1)
-        assert cluster.scheduler.n_tasks >= 3
+    with cluster:
+        with on_cluster(cluster.scheduler_address):
+            prior, comparison = work(-1)
+        jobs_so_far = cluster.scheduler.n_tasks
+        table = [
+            (name, *row)
+            for name, (X, y) in tasks.items()
+            for row in zip(X, y.tolist(), strict=True)
+        ]
+        pl.DataFrame(table, ["task", "text", "label"], orient="row").write_csv(tmp_path / "a.csv")
+        flags = [
+            "--labels",
+            "8",
+            "--repeats",
+            "2",
+            "--json",
+            "--scheduler",
+            cluster.scheduler_address,
+        ]
+        printed = CliRunner().invoke(app, ["compare", str(tmp_path / "a.csv"), *flags]).stdout
+        assert cluster.scheduler.n_tasks > jobs_so_far > 0
     serial_prior, serial = work(None)
     assert_frame_equal(comparison.runs, serial.runs, check_exact=True)
+    assert json.loads(printed)["runs"] == serial.runs.to_dicts()
     assert (prior.directions != serial_prior.directions).nnz == 0
     np.testing.assert_array_equal(prior._rehearsal.errors, serial_prior._rehearsal.errors)

@@ -11,6 +11,7 @@ from kinsvm.common.rows import count_rows
 from kinsvm.common.task import Task
 from kinsvm.evaluation.comparison.draws import Draw, Protocol
 from kinsvm.evaluation.comparison.methods import JOINT, WITHOUT_REHEARSAL, Method
+from kinsvm.evaluation.comparison.overlap import Separation
 from kinsvm.evaluation.comparison.target import Target
 from kinsvm.evaluation.metrics import measure
 from kinsvm.linear.validation import as_input_error, check_labels
@@ -41,9 +42,12 @@ class Experiment:
     class_weight: Any
     protocol: Protocol
     methods: dict[str, Method]
+    separation: Separation | None
 
     def plan(self, targets: dict[str, Task]) -> list[Job]:
         """Draw every split beforehand, so that a fault shows before the long work."""
+        if self.separation:
+            targets = {name: self.separation.target(name, task) for name, task in targets.items()}
         jobs = [Job(name, task, self._draws(name, task)) for name, task in targets.items()]
         for labels in self.protocol.labels:
             too_small = [job.name for job in jobs if not job.draws[labels]]
@@ -57,6 +61,8 @@ class Experiment:
 
     def run(self, job: Job) -> Outcome:
         others = {name: task for name, task in self.sources.items() if name != job.name}
+        if self.separation:
+            others = self.separation.sources(job.name, others)
         rehearse = not self.methods.keys() <= WITHOUT_REHEARSAL
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kinsvm.common.arrays import Bools, Floats, stack_rows
+from kinsvm.common.arrays import Bools, Floats, row_norms, stack_rows
 from kinsvm.common.task import Task
 from kinsvm.evaluation.comparison.draws import Draw
 from kinsvm.evaluation.comparison.target import Target
@@ -18,11 +18,10 @@ from kinsvm.solvers.solution import Settings, Solution
 from kinsvm.transfer.multitask import JointProblem, join_tasks
 
 PAPER_COUPLINGS = (0.01, 0.1, 1.0, 10.0, 100.0)
-# Each fit is over all the sources' rows. A gap of 1% moves hardly any prediction.
-_SETTINGS = Settings(tol=1e-2)
+_SETTINGS = Settings(tol=1e-2)  # rough, since each fit is over all the sources' rows
 _STAND_INS = 4
 _GRAM_ROWS = 4500
-_STAND_IN_CS = np.array([0.3, 3.0])
+_STAND_IN_CS = np.array([0.3, 3.0])  # for a kernel with a mean diagonal of 1
 
 
 def joint_scores(target: Target, draw: Draw, *, couplings: Sequence[float]) -> Floats:
@@ -111,9 +110,9 @@ def _tune_on_sources(
         return couplings[len(couplings) // 2], 1.0
     accuracy = {}
     for coupling in couplings:
-        Cs = _STAND_IN_CS / (1 if coupling == math.inf else 1 + coupling)
-        solver = Solver(problem.matrix(coupling)[0], _SETTINGS)
-        scores = solver.cross_fit(problem.signs, weights[None], Cs).scores[0]
+        X = problem.matrix(coupling)[0]
+        Cs = _STAND_IN_CS / (np.mean(row_norms(X) ** 2) or 1)
+        scores = Solver(X, _SETTINGS).cross_fit(problem.signs, weights[None], Cs).scores[0]
         right = (scores * problem.signs > 0) @ (problem.weights * held_out)
         accuracy.update({(coupling, float(C)): value for C, value in zip(Cs, right, strict=True)})
     return max(accuracy, key=accuracy.__getitem__)

@@ -15,7 +15,12 @@ _MATCHES = {
 
 
 def write_notes(
-    protocol: Protocol, methods: list[str], matches: list[str], overlap: pl.DataFrame, grouped: bool
+    protocol: Protocol,
+    methods: list[str],
+    matches: list[str],
+    overlap: pl.DataFrame,
+    grouped: bool,
+    disjoint: bool,
 ) -> tuple[str, ...]:
     grouping = " A group's rows stayed on one side of every split." if grouped else ""
     notes = [_on_protocol(protocol) + grouping]
@@ -26,7 +31,20 @@ def write_notes(
             f"For {joint}, labels must mean the same in every task. Of the {len(matches)} pairs of "
             f"a target and a source, they were matched as follows: {ways}."
         )
-    return (*notes, _on_overlap(overlap))
+    if disjoint:
+        notes.append("Each row that a target shared with its sources was given to one side only.")
+    elif not overlap["in_sources"].sum():
+        notes.append("No row of a target occurs in its sources.")
+    return tuple(notes)
+
+
+def warn_of_overlap(overlap: pl.DataFrame) -> list[str]:
+    shared, rows = int(overlap["in_sources"].sum()), int(overlap["rows"].sum())
+    caveat = (
+        f"{shared:,} of the targets' {rows:,} rows ({shared / rows:.1%}) also occur in a source, "
+        "which inflates a gain. For the gain on new rows, pass --disjoint (disjoint=True)."
+    )
+    return [caveat] if shared else []
 
 
 def _on_protocol(protocol: Protocol) -> str:
@@ -44,14 +62,4 @@ def _on_protocol(protocol: Protocol) -> str:
     return (
         f"{opening} Each of {protocol.repeats} draws trained on {shares}, and tested on up to "
         f"{protocol.max_test_rows} of the others."
-    )
-
-
-def _on_overlap(overlap: pl.DataFrame) -> str:
-    shared, rows = int(overlap["in_sources"].sum()), int(overlap["rows"].sum())
-    if not shared:
-        return "No row of a target occurs in its sources."
-    return (
-        f"{shared:,} of the targets' {rows:,} rows ({shared / rows:.1%}) also occur in a source. "
-        "That inflates a gain, unless the rows you will predict are in the sources as often."
     )

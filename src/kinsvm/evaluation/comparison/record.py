@@ -18,7 +18,7 @@ class Comparison:
     ----------
     protocol, metric : str
     verdict : tuple of str
-        The findings in words.
+        The findings in words, with a caveat if targets and sources share rows.
     summary : polars.DataFrame
         Over the tasks: labels, method, tasks, mean, se, gain, gain_se, and the gain's 95%
         interval in gain_low and gain_high.
@@ -33,7 +33,7 @@ class Comparison:
     correlations : array of shape (n_directions, n_directions)
         Absolute correlations between the weights of SVMs fitted on all rows of each task.
     notes : tuple of str
-        How the rows were drawn and the labels matched, and what may bias the result.
+        How the rows were drawn and the labels matched.
     """
 
     protocol: str

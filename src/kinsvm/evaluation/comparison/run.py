@@ -15,7 +15,8 @@ from kinsvm.common.task import Task, Tasks, as_tasks
 from kinsvm.evaluation.comparison.draws import check_protocol
 from kinsvm.evaluation.comparison.experiment import Experiment, Outcome
 from kinsvm.evaluation.comparison.methods import choose_methods
-from kinsvm.evaluation.comparison.notes import write_notes
+from kinsvm.evaluation.comparison.notes import warn_of_overlap, write_notes
+from kinsvm.evaluation.comparison.overlap import Separation
 from kinsvm.evaluation.comparison.record import Comparison
 from kinsvm.evaluation.comparison.summary import METRICS, judge, summarise_family, summarise_tasks
 from kinsvm.evaluation.comparison.target import by_scaffold
@@ -35,6 +36,7 @@ def compare(
     targets: Iterable[str] | None = None,
     sources: Tasks | None = None,
     scaffolds: bool = False,
+    disjoint: bool = False,
     class_weight: Literal["balanced"] | None = None,
     prevalence: float | None = None,
     max_test_rows: int = 400,
@@ -71,6 +73,9 @@ def compare(
         Learn the priors from these instead, always without the one named like the target.
     scaffolds : bool
         Group molecules by their Bemis-Murcko scaffolds.
+    disjoint : bool
+        Give each row that a target shares with its sources to one side only, half to each. This
+        measures the gain on rows that no source has.
     class_weight : "balanced", optional
         For the methods that are given by name.
     prevalence : float, optional
@@ -92,7 +97,8 @@ def compare(
     if scaffolds:
         targeted = {name: by_scaffold(name, task) for name, task in targeted.items()}
 
-    experiment = Experiment(sources, features, class_weight, drawing, chosen)
+    separation = Separation.of(targeted, sources, features) if disjoint else None
+    experiment = Experiment(sources, features, class_weight, drawing, chosen, separation)
     jobs = experiment.plan(targeted)
     # This names any source that is of no use, once and before the long work.
     overview = Prior.from_tasks(sources, features=features, rehearse=False, n_jobs=n_jobs)
@@ -111,14 +117,14 @@ def compare(
     return Comparison(
         protocol=protocol,
         metric=metric,
-        verdict=judge(summary, by_task, metric),
+        verdict=(*judge(summary, by_task, metric), *warn_of_overlap(overlap)),
         summary=summary,
         by_task=by_task,
         runs=runs,
         overlap=overlap,
         directions=direction_names(overview),
         correlations=np.abs(weight_correlations(overview)),
-        notes=write_notes(drawing, list(chosen), matches, overlap, is_grouped),
+        notes=write_notes(drawing, list(chosen), matches, overlap, is_grouped, disjoint),
     )
 
 

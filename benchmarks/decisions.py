@@ -1,6 +1,6 @@
 """Cold start, what to label next, probabilities, and a rare class.
 
-    python -m benchmarks.decisions DATA [--repeats 4] [--targets 16] [--families reviews,topics-overlap]
+    python -m benchmarks.decisions DATA [--repeats 3] [--targets 16] [--families A,B]
 
 Each task in turn is the target, and all rows of the other tasks make its prior. A standard error
 is that of the mean over tasks, of a difference paired by task.
@@ -72,7 +72,7 @@ def cold_start(target: Target) -> Figures:
 
 
 def labelling(target: Target, rng: np.random.Generator) -> Figures:
-    """Grow one random start by batches from a pool; half the rest, at most 400 rows, is the test."""
+    """Grow one random start by batches; half the rest, at most 400 rows, is the test."""
     start, rest = target.draw(FIRST_LABELS, rng)
     test, pool = np.split(rest, [min(len(rest) // 2, MOST_TEST_ROWS)])
     first = TransferSVM(target.prior).fit(*target.rows(start))
@@ -80,7 +80,7 @@ def labelling(target: Target, rng: np.random.Generator) -> Figures:
     for way in ("random", "uncertain"):
         model, labelled, left = first, start, pool
         while len(labelled) < LAST_LABELS:
-            batch = np.arange(BATCH)
+            batch: Ints = np.arange(BATCH)
             if way == "uncertain":
                 batch = uncertain_rows(model, target.rows(left)[0], BATCH)
             labelled, left = np.append(labelled, left[batch]), np.delete(left, batch)
@@ -151,7 +151,7 @@ def print_table(title: str, rows: dict[tuple[str, str], dict[str, list]]) -> Non
     columns = list(next(iter(next(iter(rows.values())).values()))[0])
     print(f"\n{title} (in brackets: less the first column)\n\n| | | " + " | ".join(columns) + " |")
     print("|---" * (len(columns) + 2) + "|")
-    digits = 1 if "%" in title + columns[0] else 3
+    digits = 3 if title.lower().endswith("log loss") else 1
     for (family, name), tasks in rows.items():
         means = np.array([np.mean([list(r.values()) for r in runs], 0) for runs in tasks.values()])
         cells = [f"{means[:, 0].mean():.{digits}f}"]
@@ -165,7 +165,7 @@ def print_table(title: str, rows: dict[tuple[str, str], dict[str, list]]) -> Non
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--repeats", type=int, default=4)
+    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--targets", type=int, default=16, help="the most in one family")
     parser.add_argument("--families", default="reviews,topics-overlap")
     arguments = parser.parse_args()

@@ -1,3 +1,6 @@
+from functools import partial
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -6,8 +9,18 @@ from hypothesis import strategies as st
 from sklearn.datasets import make_blobs
 from sklearn.linear_model import LogisticRegression
 
-from kinsvm import InputError, LinearSVM, LinearSVMCV, predict_confident, top_rows, uncertain_rows
+from kinsvm import (
+    InputError,
+    LinearSVM,
+    LinearSVMCV,
+    Prior,
+    predict_confident,
+    top_rows,
+    uncertain_rows,
+)
 from kinsvm.evaluation.shortlist import Shortlist
+
+FITTED, COLD = SimpleNamespace(fingerprints_=[1]), SimpleNamespace(fingerprints_=[])
 
 
 def blobs(n_classes=2):
@@ -43,23 +56,39 @@ def test_uncertain_rows_lie_nearest_the_boundary_and_are_new():
     assert uncertain_rows(model, np.vstack([X, X]), 10).tolist() == nearest[:10].tolist()
 
 
+def test_a_bare_prior_offers_typical_rows_of_each_class_in_turn():
+    X, y = make_blobs(1200, centers=[[-2, 0], [2, 0]], random_state=0)
+    prior = Prior.from_tasks({"old": (X[:200], y[:200])}, rehearse=False)
+    pool = X[200:][(y[200:] == 0) | (np.arange(1000) < 100)]
+    scores = prior.classifier().decision_function(pool)
+    chosen = scores[uncertain_rows(prior, pool, 30)]
+    assert (chosen > 0).tolist() == [False, True] * 15
+    assert np.abs(chosen).mean() == pytest.approx(np.abs(scores).mean(), rel=0.3)
+
+
 def test_uncertainty_among_many_classes_is_between_the_best_two():
-    shortlist = Shortlist.uncertain("abc", 1)
+    shortlist = Shortlist.to_label(FITTED, 1)
     shortlist.add(np.array([[0.5, 0.0, 0.0], [-9.0, 3.0, 3.1]]))
     assert shortlist.rows.tolist() == [1]
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(
     st.lists(st.integers(-4, 4), min_size=1, max_size=30),
     st.integers(1, 8),
     st.integers(1, 7),
-    st.sampled_from([Shortlist.top, Shortlist.uncertain]),
+    st.sampled_from(
+        [
+            partial(Shortlist.top, "ab"),
+            partial(Shortlist.to_label, FITTED),
+            partial(Shortlist.to_label, COLD),
+        ]
+    ),
 )
 def test_chunks_give_the_same_list_as_one_pass(values, k, size, make):
     scores = np.array(values, dtype=float)
     frame, skip = pl.DataFrame({"row": range(len(scores))}), scores == 3
-    whole, streamed = make("ab", k), make("ab", k)
+    whole, streamed = make(k), make(k)
     whole.add(scores, skip=skip)
     for start in range(0, len(scores), size):
         chunk = slice(start, start + size)

@@ -58,12 +58,11 @@ def find_seen(model: Any, X: Any) -> Seen:
 
 def in_sources(model: Any, X: Any, matrix: Matrix) -> Bools:
     """Which rows were among those of the prior's sources, given X as the model's `matrix`."""
-    prior = getattr(model, "prior", None)
-    known = getattr(prior, "fingerprints", None)
+    known = getattr(getattr(model, "prior", None), "fingerprints", None)
     if known is None or not len(known):
         return np.zeros(matrix.shape[0], dtype=bool)
     rows = check_matrix(_as_the_prior_saw(model, X, matrix))
-    return np.isin(fingerprints(rows, prior.features), known)
+    return np.isin(fingerprints(rows, model.prior.features), known)
 
 
 def _as_the_prior_saw(model: Any, X: Any, matrix: Matrix) -> Matrix:

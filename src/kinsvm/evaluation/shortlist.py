@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kinsvm.bounds.ranges import check_count, check_range
+from kinsvm.common._scan import fingerprint_rows
 from kinsvm.common.arrays import Bools, Floats, Ints
 from kinsvm.common.errors import InputError, listing
 from kinsvm.evaluation.metrics import class_scores, model_scores
@@ -37,7 +38,8 @@ def uncertain_rows(model: Any, X: Any, k: int) -> Ints:
     """The positions of the k rows of X most worth labelling, best first.
 
     Those are the rows whose two best classes score most alike. A kinsvm model's own training rows
-    are left out, and repeated rows come last.
+    are left out, and repeated rows come last. A bare prior gives instead a pseudo-random sample of
+    each predicted class in turn: a first batch from the boundary would hide what the sources know.
 
     Parameters
     ----------
@@ -46,7 +48,7 @@ def uncertain_rows(model: Any, X: Any, k: int) -> Ints:
     k : int
     """
     model = as_classifier(model)
-    shortlist = Shortlist.uncertain(model.classes_, k)
+    shortlist = Shortlist.to_label(model, k)
     shortlist.add(_scores(model, X), skip=already_labelled(model, X))
     return shortlist.rows
 
@@ -84,25 +86,29 @@ class Shortlist:
     label : the class that `top` looks for
     """
 
-    def __init__(
-        self, k: int, cost: Callable[[Floats], Floats], *, distinct: bool = False, label: Any = None
-    ) -> None:
+    def __init__(self, k: int, rank: Callable[[Floats], Ints], label: Any = None) -> None:
+        """`rank` orders rows by their scores. A row beyond the k-th must stay so as more come."""
         check_count("The length of a shortlist", k)
         self.label = label
         self.rows: Ints = np.empty(0, dtype=np.int64)
         self.frame: pl.DataFrame | None = None
-        self._k, self._cost, self._distinct = k, cost, distinct
-        self._costs: Floats = np.empty(0)
+        self._k, self._rank = k, rank
+        self._scores: Floats | None = None
         self._n_read = 0
 
     @classmethod
     def top(cls, classes: Sequence[Any], k: int, label: Any = None) -> Self:
         column = _class_position(classes, label)
-        return cls(k, lambda scores: -_lead(scores, column), label=classes[column])
+        return cls(k, lambda scores: _order(-_lead(scores, column)), classes[column])
 
     @classmethod
     def uncertain(cls, classes: Sequence[Any], k: int) -> Self:
-        return cls(k, _gap, distinct=True)
+        return cls(k, _most_uncertain)
+
+    @classmethod
+    def to_label(cls, model: Any, k: int) -> Self:
+        has_no_labels = len(getattr(model, "fingerprints_", [0])) == 0
+        return cls(k, _each_class_in_turn if has_no_labels else _most_uncertain)
 
     def add(
         self, scores: Floats, frame: "pl.DataFrame | None" = None, skip: Bools | None = None
@@ -110,33 +116,48 @@ class Shortlist:
         """Offer the next chunk: its `decision_function`, its rows to keep, and those to pass by."""
         offered = np.arange(len(scores)) if skip is None else np.flatnonzero(~skip)
         rows = np.append(self.rows, self._n_read + offered)
-        costs = np.append(self._costs, self._cost(class_scores(scores))[offered])
-        kept = self._best(rows, costs)
-        self.rows, self._costs = rows[kept], costs[kept]
         self._n_read += len(scores)
+        scores = class_scores(scores)[offered]
+        scores = scores if self._scores is None else np.vstack([self._scores, scores])
+        kept = self._rank(scores)[: self._k]
+        self.rows, self._scores = rows[kept], scores[kept]
         if frame is not None:
             import polars as pl
 
             parts = [frame[offered]] if self.frame is None else [self.frame, frame[offered]]
             self.frame = pl.concat(parts, how="vertical_relaxed")[kept]
 
-    def _best(self, rows: Ints, costs: Floats) -> Ints:
-        order = np.lexsort((rows, costs))
-        if self._distinct:
-            # Equal scores nearly always mean equal rows, whose second label teaches nothing.
-            is_repeat = np.diff(costs[order], prepend=np.nan) == 0
-            order = order[np.argsort(is_repeat, kind="stable")]
-        return order[: self._k]
+
+def _order(costs: NDArray[Any]) -> Ints:
+    return np.argsort(costs, kind="stable")
+
+
+def _most_uncertain(scores: Floats) -> Ints:
+    best_two = np.partition(scores, -2, axis=1)[:, -2:]
+    gaps = best_two[:, 1] - best_two[:, 0]
+    return np.lexsort((gaps, _repeats(gaps)))
+
+
+def _each_class_in_turn(scores: Floats) -> Ints:
+    """Hashes shuffle the rows in a way that does not depend on the chunks."""
+    hashes, predicted = fingerprint_rows(np.ascontiguousarray(scores)), scores.argmax(axis=1)
+    is_repeat = _repeats(hashes)
+    order = np.lexsort((hashes, is_repeat, predicted))
+    turns = np.empty(len(order), dtype=np.intp)
+    turns[order] = np.arange(len(order)) - np.searchsorted(predicted[order], predicted[order])
+    return np.lexsort((np.where(is_repeat, 0, predicted), np.where(is_repeat, 0, turns), is_repeat))
+
+
+def _repeats(values: NDArray[Any]) -> Bools:
+    """Equal scores nearly always mean equal rows, whose second label teaches nothing."""
+    is_repeat = np.ones(len(values), dtype=bool)
+    is_repeat[np.unique(values, return_index=True)[1]] = False
+    return is_repeat
 
 
 def _lead(scores: Floats, column: int) -> Floats:
     """How far one class is ahead of its best rival."""
     return scores[:, column] - np.delete(scores, column, axis=1).max(axis=1)
-
-
-def _gap(scores: Floats) -> Floats:
-    best_two = np.partition(scores, -2, axis=1)[:, -2:]
-    return best_two[:, 1] - best_two[:, 0]
 
 
 def _class_position(classes: Sequence[Any], label: Any) -> int:

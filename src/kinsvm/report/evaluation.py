@@ -11,7 +11,7 @@ _MOST_CONFUSED = 10
 
 def evaluation_blocks(evaluation: Evaluation) -> list[Block]:
     """For the terminal, where the last lines are read first: so the guarantee comes last."""
-    return [*_figures(evaluation), *_guarantee(evaluation)]
+    return [_headline(evaluation), *_figures(evaluation), *_guarantee(evaluation)]
 
 
 def evaluation_page(evaluation: Evaluation) -> Page:
@@ -22,7 +22,7 @@ def evaluation_page(evaluation: Evaluation) -> Page:
 
 
 def _figures(evaluation: Evaluation) -> list[Block]:
-    return [_headline(evaluation), _confusion(evaluation), *_by_class(evaluation)]
+    return [_confusion(evaluation), *_by_class(evaluation)]
 
 
 def _headline(evaluation: Evaluation) -> str:
@@ -75,7 +75,8 @@ def _guarantee(evaluation: Evaluation) -> list[Block]:
     certificate = evaluation.certificate
     if certificate is None:
         return [f"No guarantee. {evaluation.guarantee}"]
-    return [_class_bounds(certificate), evaluation.guarantee, " ".join(certificate.assumptions)]
+    assumptions = " ".join(["Assumptions:", *certificate.assumptions])
+    return [_class_bounds(certificate), evaluation.guarantee, assumptions]
 
 
 def _class_bounds(certificate: Certificate) -> Table:

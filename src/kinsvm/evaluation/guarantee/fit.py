@@ -118,8 +118,8 @@ class CertifiedClassifier(LinearClassifier):
             return training
         if self.seen == "refuse":
             raise InputError(
-                f"{np.sum(~new)} of the {len(new)} rows were among the rows of the prior's sources, "
-                'which would make the bound false. To leave them out, pass seen="skip".'
+                f"{np.sum(~new)} of the {len(new)} rows were among the rows of the prior's "
+                'sources, which would make the bound false. To leave them out, pass seen="skip".'
             )
         return replace(
             training, X=training.X[new], codes=training.codes[new], weights=training.weights[new]

@@ -23,7 +23,7 @@ def summarise(comparison: kinsvm.Comparison) -> pl.DataFrame:
     worst = worst.select("labels", "method", worst_gain="gain", worst_se="gain_se", worst="task")
     table = comparison.summary.select("labels", "method", "mean", "gain", "gain_se")
     table = table.join(worst, on=["labels", "method"], maintain_order="left")
-    return table.with_columns((100 * pl.col(pl.Float64)).round(2))
+    return table.with_columns((pl.col(pl.Float64) * 100).round(2))
 
 
 def headline_plot(results: pl.DataFrame) -> Plot:

@@ -118,3 +118,13 @@ def test_rows_that_a_source_had_are_pointed_out():
     texts, labels = TEXT_SOURCES["dvd"]
     with pytest.warns(InputWarning, match="10 of the 10 rows are also rows of the prior's sources"):
         TransferSVM(TEXT_PRIOR).fit(texts[:10], labels[:10])
+
+
+def test_chance_imbalance_among_the_labels_costs_little():
+    def error(n_negative, n_positive):
+        rows = np.r_[0 : 2 * n_negative : 2, 1 : 2 * n_positive : 2]
+        fits = (TransferSVM(PRIOR).fit(X[rows], y[rows]) for X, y in pools)
+        return np.mean([1 - model.score(*TEST) for model in fits])
+
+    pools = [draw(30) for _ in range(10)]
+    assert error(6, 14) < error(10, 10) + 0.02

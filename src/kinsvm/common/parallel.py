@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 from joblib import Parallel, delayed, effective_n_jobs
 from threadpoolctl import ThreadpoolController
 
+from kinsvm.common.errors import InputError
 from kinsvm.common.progress import track
 
 T = TypeVar("T")
@@ -30,7 +31,7 @@ def map_jobs(
     warning in the caller: jobs return what there is to say. `share_memory` insists on threads.
     """
     with single_threaded_blas():
-        if effective_n_jobs(n_jobs) == 1:
+        if _count_workers(n_jobs) == 1:
             return [function(item) for item in track(items, description)]
         parallel = Parallel(
             n_jobs=n_jobs,
@@ -50,7 +51,7 @@ def deal_to_threads(
 
     For work of milliseconds on shared arrays, where joblib's own overhead would eat the gain.
     """
-    n_hands = min(effective_n_jobs(n_jobs), len(items))
+    n_hands = min(_count_workers(n_jobs), len(items))
     if n_hands == 1:
         return function(items)
     pool = ThreadPoolExecutor(n_hands - 1)
@@ -71,6 +72,12 @@ def single_threaded_blas() -> Iterator[None]:
         return
     with blas.limit(limits=1):
         yield
+
+
+def _count_workers(n_jobs: int | None) -> int:
+    if n_jobs == 0:
+        raise InputError("The number of jobs cannot be 0: give 1 or more, or -1 for all cores.")
+    return int(effective_n_jobs(n_jobs))
 
 
 def _run_numbered(function: Callable[[T], R], number: int, item: T) -> tuple[int, R]:

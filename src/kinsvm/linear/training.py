@@ -103,12 +103,13 @@ class Fit:
     """`coef` (k, width) and `intercept` (k,), and from self-tuning estimators `held_out`.
 
     `held_out` (k, n_rows) holds out-of-fold scores on the model's own scale, NaN for rows that no
-    fold tested.
+    fold tested. `class_shares` are those that the intercept assumes, if not the training rows'.
     """
 
     coef: Floats
     intercept: Floats
     held_out: Floats | None = None
+    class_shares: Floats | None = None
 
 
 def one_vs_rest(codes: Ints, n_classes: int) -> Floats:

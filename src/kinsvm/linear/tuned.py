@@ -18,7 +18,7 @@ class SelfTuningClassifier(LinearClassifier):
     temperature_ : float
         A score divided by this is a log-odds.
     class_shares_ : array of shape (n_classes,)
-        Each class's share of the training weight.
+        The share of each class that the model assumes unless `prevalence` is set.
     """
 
     cv: Any
@@ -37,7 +37,7 @@ class SelfTuningClassifier(LinearClassifier):
         """
         training, fit = self._train(X, y, sample_weight, groups)
         totals = np.bincount(training.codes, training.weights, minlength=training.n_classes)
-        self.class_shares_ = totals / totals.sum()
+        self.class_shares_ = totals / totals.sum() if fit.class_shares is None else fit.class_shares
         self.temperature_ = (
             1.0
             if fit.held_out is None

@@ -21,8 +21,8 @@ from kinsvm.solvers.gram import centre, gram_matrix, scaled_grams
 from kinsvm.solvers.interior import solve_interior
 from kinsvm.solvers.solution import Settings, Solution, Status
 
-FEW_SPARSE_ROWS = 500
-FEW_DENSE_ROWS = 2000
+_FEW_ROWS = 500
+_FEW_WIDE_ROWS = 2000
 _AFFORDABLE_ROWS = 4000  # three matrices of this order take 400 MB
 _AFFORDABLE_COLUMNS = 1500
 
@@ -32,7 +32,9 @@ Method = Callable[[Floats, Floats, Floats, Settings, bool], Solution]
 
 def has_few_rows(X: Matrix) -> bool:
     """Whether a Gram matrix is the quickest way to fit X."""
-    return bool(X.shape[0] <= (FEW_SPARSE_ROWS if sparse.issparse(X) else FEW_DENSE_ROWS))
+    n_rows, width = X.shape
+    is_dense_and_wide = not sparse.issparse(X) and 10 * width > n_rows
+    return bool(n_rows <= (_FEW_WIDE_ROWS if is_dense_and_wide else _FEW_ROWS))
 
 
 def solve_gram(

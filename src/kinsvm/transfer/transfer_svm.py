@@ -8,6 +8,7 @@ from kinsvm.common.arrays import Floats, reciprocal
 from kinsvm.common.errors import warn
 from kinsvm.common.progress import track
 from kinsvm.features.text import embedding_columns
+from kinsvm.linear.intercepts import with_fair_intercept
 from kinsvm.linear.search import PAPER_CS, search
 from kinsvm.linear.training import Fit, Training
 from kinsvm.linear.tuned import SelfTuningClassifier
@@ -94,7 +95,8 @@ class TransferSVM(SelfTuningClassifier):
         coef = training.widen(own) + training.alignment.spread(self.source_coef_ @ prior.directions)
         centring = coef[:, training.columns] @ terms.offsets
         intercept = np.tensordot(weights, fits.intercept) - centring
-        return Fit(coef, intercept, np.tensordot(weights, fits.held_out))
+        average = Fit(coef, intercept, np.tensordot(weights, fits.held_out))
+        return with_fair_intercept(average, training)
 
 
 def _programme(

@@ -38,12 +38,12 @@ def shuffled_sources(data: Path) -> None:
 def one_among_fifty(data: Path) -> None:
     """One review domain is the source: alone, and among 50 shuffled copies of other domains."""
     tasks = kinsvm.read(data / "reviews.csv.gz")
-    names = sorted(tasks)
-    related, targets, others = names[0], names[1:5], names[5:]
+    targets, others = sorted(tasks)[1:5], sorted(tasks)[7:]
     noise = {f"noise {i}": shuffled(tasks[others[i % len(others)]], i) for i in range(50)}
-    alone = {related: tasks[related]}
-    report("one source alone", tasks, sources=alone, targets=targets, repeats=20)
-    report("one source among 50", tasks, sources=alone | noise, targets=targets, repeats=20)
+    for related in ("electronics", "MR"):  # products, as the targets are; sentences on films
+        alone = {related: tasks[related]}
+        report(f"{related} alone", tasks, sources=alone, targets=targets, repeats=20)
+        report(f"{related} among 50", tasks, sources=alone | noise, targets=targets, repeats=20)
 
 
 def shared_support(data: Path) -> None:

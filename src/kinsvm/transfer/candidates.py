@@ -8,6 +8,7 @@ from kinsvm.common.arrays import Bools, Floats
 from kinsvm.transfer.terms import TERMS
 
 _DIRECTION_SHARES = (0, 0.003, 0.01, 0.03, 0.1, 0.3)
+_EMBEDDING_SHARES = (0.25, 0.5, 0.85)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Candidates:
 def default_candidates(*, embeddings: bool = False) -> Candidates:
     bases = [{"identity": 1.0}, {"relevance": 1.0}]
     if embeddings:
-        bases += [{"identity": 0.5, "embedding": 0.5}, {"identity": 0.15, "embedding": 0.85}]
+        bases += [{"identity": 1 - share, "embedding": share} for share in _EMBEDDING_SHARES]
     mixes = [_with_directions(base, share) for base in bases for share in _DIRECTION_SHARES]
     mixes += [_with_directions({"moments": 1.0}, share) for share in (0, 0.1)]
     return Candidates(mixes, np.array([0.1, 0.3, 1, 10]))

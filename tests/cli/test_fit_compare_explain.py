@@ -146,7 +146,7 @@ def test_the_demo_runs_its_commands_on_separate_images(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     text = run("demo", "demo").stdout
     assert re.findall(r"\$ kinsvm (\w+)", text) == ["prior", "fit", "fit", "predict", "compare"]
-    assert "With 10 labels, transfer helps" in text
+    assert float(re.search(r"With 10 labels, transfer .* a gain of (\S+)", text)[1]) > 0
     older, new = (pl.read_csv(f"demo/digits-{name}.csv") for name in ("older-tasks", "new-task"))
     assert not set(older["id"]) & set(new["id"])
     assert "3-vs-8" not in older["task"]

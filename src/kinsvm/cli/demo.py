@@ -11,11 +11,13 @@ from kinsvm.common.files import write_text
 TARGET = (3, 8)
 LABELS = 10
 DRAWS = 50
+# Standardising would magnify pixels that are nearly always blank, and handicap the plain SVM most.
+AS_THEY_ARE = "--no-standardize"
 
 
 def demo(
     context: typer.Context,
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="For the demo's files.")] = Path(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="For the demo's files.")] = Path(
         "kinsvm-demo"
     ),
 ) -> None:
@@ -46,14 +48,14 @@ def demo(
         f"The new task is to tell a handwritten 3 from an 8, given {LABELS} labelled images.\n"
         "The older tasks set a 3 or an 8 against some other digit, on different images."
     )
-    run("Learn from the older tasks.", "prior", older, "-o", prior)
+    run("Learn from the older tasks.", "prior", older, AS_THEY_ARE, "-o", prior)
     run("Train with the prior.", "fit", labelled, "--prior", prior, "-o", model)
-    run("Train without it.", "fit", labelled, "--method", "svm", "-o", plain)
+    run("Train without it.", "fit", labelled, "--method", "svm", AS_THEY_ARE, "-o", plain)
     run("Classify new images.", "predict", model, new, "-o", predictions)
     run(
         f"One draw of {LABELS} labels proves little, so compare over {DRAWS} draws.",
         *("compare", older, whole, "--target", _name(*TARGET), "--methods", "transfer"),
-        *("--labels", f"{LABELS},{4 * LABELS}", "--repeats", DRAWS),
+        *("--labels", f"{LABELS},{4 * LABELS}", "--repeats", DRAWS, AS_THEY_ARE),
     )
 
 

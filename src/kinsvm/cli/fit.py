@@ -26,7 +26,7 @@ def fit(
         Method | None,
         typer.Option(
             metavar="NAME",
-            help="With a prior, transfer or moment (Algorithm 1); without, svm or rigorous.",
+            help="With a prior, transfer or moment (Rückert & Kloft); without, svm or rigorous.",
             show_default="transfer, or svm without a prior",
         ),
     ] = None,

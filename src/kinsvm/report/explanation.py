@@ -88,7 +88,8 @@ def _on_prior(explanation: PriorExplanation) -> list[str]:
     tasks = "one task" if n_tasks == 1 else f"{n_tasks} tasks"
     opening = f"A prior from {tasks}, over {explanation.n_features:,} features."
     if explanation.rehearsal.is_empty():
-        return [opening, "It has not been rehearsed, so it cannot forecast a gain."]
+        why = "Rehearsal needs several tasks" if n_tasks == 1 else "It has not been rehearsed"
+        return [opening, f"{why}, so it cannot forecast a gain. 'kinsvm fit' measures one."]
     gains = ", ".join(
         f"{100 * gain:+.1f} points with {labels} labels"
         for labels, gain in explanation.rehearsal.select("labels", "gain").rows()

@@ -37,11 +37,6 @@ def summarise_fit(
     method: str, model: Any, task: Task, assessment: Assessment | None, path: PathLike
 ) -> FitSummary:
     classes, counts = np.unique(task.y, return_counts=True)
-    by_source = (
-        source_contributions(model)
-        .group_by("source", maintain_order=True)
-        .agg(pl.col("share").sum())
-    )
     return FitSummary(
         method=method,
         model=str(path),
@@ -49,10 +44,20 @@ def summarise_fit(
         columns=list(getattr(task.X, "columns", ())),
         n_features=model.coef_.shape[1],
         settings=getattr(model, "best_params_", {}),
-        sources=dict(by_source.sort("share", descending=True, maintain_order=True).rows()),
+        sources=_shares_by_source(model),
         rows_in_sources=int(in_sources(model, task.X, model._matrix(task.X)).sum()),
         assessment=assessment,
     )
+
+
+def _shares_by_source(model: Any) -> dict[str, float]:
+    """In a prior of one task with many classes, the classes are the sources."""
+    sources = source_contributions(model)
+    by_class = sources["source"].n_unique() == 1 < sources["source_class"].n_unique()
+    shares = sources.group_by("source_class" if by_class else "source", maintain_order=True).agg(
+        pl.col("share").sum()
+    )
+    return dict(shares.sort("share", descending=True, maintain_order=True).rows())
 
 
 def fit_blocks(summary: FitSummary) -> list[Block]:
@@ -73,7 +78,7 @@ def fit_blocks(summary: FitSummary) -> list[Block]:
     if summary.rows_in_sources:
         blocks.append(
             f"{summary.rows_in_sources:,} of these rows are also in the prior's sources, which "
-            "flatters the prior. 'kinsvm prior --exclude TASK' leaves a task out."
+            "flatters the prior: expect less of it on rows that it has not met."
         )
     if summary.assessment is not None:
         blocks += [_error_table(summary.assessment), summary.assessment.verdict]

@@ -141,7 +141,9 @@ def _choose_targets(
     if not tasks or any(sources.keys() <= {name} for name in tasks):
         raise InputError(
             "A comparison needs a target and at least one other task as its source. Give one file "
-            "for each task, or a table with a task column or with several label columns."
+            "for each task, or a table with a task column or with several label columns. One "
+            "label column is one task, however many classes it has: there, 'kinsvm fit --prior' "
+            "compares the errors with and without the prior."
         )
     return tasks
 

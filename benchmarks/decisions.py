@@ -151,7 +151,7 @@ def print_table(title: str, rows: dict[tuple[str, str], dict[str, list]]) -> Non
     columns = list(next(iter(next(iter(rows.values())).values()))[0])
     print(f"\n{title} (in brackets: less the first column)\n\n| | | " + " | ".join(columns) + " |")
     print("|---" * (len(columns) + 2) + "|")
-    digits = 3 if title.lower().endswith("log loss") else 1
+    digits = 4 if title.lower().endswith("log loss") else 1
     for (family, name), tasks in rows.items():
         means = np.array([np.mean([list(r.values()) for r in runs], 0) for runs in tasks.values()])
         cells = [f"{means[:, 0].mean():.{digits}f}"]

@@ -132,3 +132,15 @@ def test_centring_leaves_sparse_columns_sparse():
     centred, offsets = centre(sparse.csr_array(X))
     assert np.flatnonzero(offsets).tolist() == [3]
     np.testing.assert_allclose(centred.toarray() + offsets, X)
+
+
+def test_near_duplicates_with_opposite_labels_do_not_stall_coordinate_descent():
+    X, y, weights = noisy_problem(600, 3000, density=0.01)
+    X[:5], y[:5] = X[5:10], -y[5:10]
+    X[:5, -5:] += 0.01 * np.eye(5)
+    settings, Cs = Settings(tol=1e-3), np.array([1.0, 1e4])
+    found = Solver(sparse.csr_array(X), settings)._by_coordinates(
+        y, weights[None], Cs, settings, True
+    )
+    exact = Solver(X, Settings(tol=1e-8)).path(y, weights, Cs)
+    np.testing.assert_allclose(found.primal[0], exact.primal, rtol=1e-3)

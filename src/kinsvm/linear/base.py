@@ -175,6 +175,6 @@ def _warn_if_among_sources(hashes: NDArray[np.uint64], prior: Any) -> None:
         if shared >= 0.9 * len(hashes):
             warn(
                 f"{shared} of the {len(hashes)} rows are also rows of the prior's sources. If "
-                "their labels are too, any error measured on them is too low: build the prior "
-                "without this task (--exclude)."
+                "this task is among the sources, build the prior without it (--exclude). If not, "
+                "an error measured on these rows holds only for rows that the sources have too."
             )

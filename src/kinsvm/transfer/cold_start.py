@@ -56,8 +56,10 @@ def rehearse_cold_start(prior: "Prior", sources: list[Source]) -> ColdStart | No
 def mean_model(prior: "Prior") -> TransferSVM:
     classes, votes = _votes(prior)
     model = TransferSVM(prior)
-    model.source_coef_ = _normalised(votes)
-    model.source_shares_ = np.abs(model.source_coef_).mean(axis=0)
+    rehearsed, mean = prior._cold_start, _normalised(votes)
+    temperature = rehearsed.temperature if rehearsed else np.linalg.norm(mean @ prior.directions)
+    model.source_coef_ = mean * reciprocal(np.array(temperature))  # so that scores are log-odds
+    model.source_shares_ = np.abs(mean).mean(axis=0)
     model.coef_ = model.source_coef_ @ prior.directions
     model.intercept_ = model.source_coef_ @ prior._offsets
     model.classes_ = np.array(classes)
@@ -65,9 +67,8 @@ def mean_model(prior: "Prior") -> TransferSVM:
     model.features_ = prior.features
     model.fingerprints_ = np.empty(0, dtype=np.uint64)
     model.dual_gap_, model.n_iter_ = 0.0, 0
-    rehearsed = prior._cold_start
     model.expected_error_ = rehearsed.error if rehearsed else None
-    model.temperature_ = rehearsed.temperature if rehearsed else float(np.linalg.norm(model.coef_))
+    model.temperature_ = 1.0
     if prior.features is None:
         model.n_features_in_ = prior.n_features
         if prior.feature_names is not None:

@@ -63,6 +63,6 @@ def _warn_of(sources: list[Source], empty: Bools, skill: Floats, owners: Ints) -
     unskilled = ~empty & (np.bincount(owners, skill) == 0)
     if unskilled.any():
         warn(
-            "These sources show no skill at their own labels in cross-validation, so only "
-            f"MomentSVM will use them: {listing(names[unskilled], 20)}."
+            "These sources show no skill at their own labels in cross-validation, and get no "
+            f"weight (except in Algorithm 1): {listing(names[unskilled], 20)}."
         )

@@ -73,7 +73,7 @@ def test_fit_keeps_a_model_that_it_cannot_assess():
 
 def test_fit_notices_rows_of_the_priors_sources():
     arguments = ["old.csv", "--only", "=billing", "--prior", "old.prior", "--no-assess"]
-    assert "100 of these rows are also in" in run("fit", *arguments, "-o", "d.model").stdout
+    assert "also rows of the prior" in run("fit", *arguments, "-o", "d.model").stderr
 
 
 def test_explain_writes_weights_that_no_spreadsheet_runs():

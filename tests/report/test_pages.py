@@ -41,9 +41,11 @@ def pages(tmp_path_factory):
         pytest.skip("Chromium is not on the PATH")
     tasks, features = dict.fromkeys(TASKS, molecules(40)), kinsvm.MoleculeFeatures()
     prior = kinsvm.Prior.from_tasks(tasks, features=features)
+    X, y = molecules(8)
+    model = kinsvm.TransferSVM(prior).fit(X.select(pl.col("smiles") + ".O"), y)
     records = {
         "comparison": kinsvm.compare(tasks, features=features, labels=[4, 8], repeats=2),
-        "model": kinsvm.explain(kinsvm.TransferSVM(prior).fit(*molecules(8)), n_features=4),
+        "model": kinsvm.explain(model, n_features=4),
         "prior": kinsvm.explain(prior, n_features=5),
     }
     folder = tmp_path_factory.mktemp("pages")

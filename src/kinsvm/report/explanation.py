@@ -188,11 +188,10 @@ def _task_table(explanation: PriorExplanation) -> list[Block]:
         for row in explanation.tasks.to_dicts()
     ]
     columns = ["task", "class", "most like", "correlation", "skill"]
-    return (
-        [Table(columns, rows, "Skill, from 0 to 1, is how well a task predicts its own labels.", 3)]
-        if rows
-        else []
-    )
+    caption = "Skill, from 0 to 1, is how well a task predicts its own labels."
+    if not any(row[2] for row in rows):  # a lone task is like no other
+        columns, *rows = ([*row[:2], row[-1]] for row in (columns, *rows))
+    return [Table(columns, rows, caption, len(columns) // 2 + 1)] if rows else []
 
 
 def _relevance_table(explanation: PriorExplanation) -> list[Block]:

@@ -11,7 +11,6 @@ from kinsvm.common.files import PathLike
 from kinsvm.common.task import Task
 from kinsvm.evaluation.explanation.model import source_contributions
 from kinsvm.evaluation.outer import Assessment, Estimate
-from kinsvm.evaluation.seen import in_sources
 from kinsvm.report.blocks import Block, Table
 
 _SOURCES_NAMED = 4
@@ -29,7 +28,6 @@ class FitSummary:
     n_features: int
     settings: dict[str, float]
     sources: dict[str, float]
-    rows_in_sources: int
     assessment: Assessment | None
 
 
@@ -45,7 +43,6 @@ def summarise_fit(
         n_features=model.coef_.shape[1],
         settings=getattr(model, "best_params_", {}),
         sources=_shares_by_source(model),
-        rows_in_sources=int(in_sources(model, task.X, model._matrix(task.X)).sum()),
         assessment=assessment,
     )
 
@@ -75,11 +72,6 @@ def fit_blocks(summary: FitSummary) -> list[Block]:
         leading = list(summary.sources.items())[:_SOURCES_NAMED]
         named = ", ".join(f"{name} {share:.0%}" for name, share in leading)
         blocks.append(f"Sources that mattered most: {named}.")
-    if summary.rows_in_sources:
-        blocks.append(
-            f"{summary.rows_in_sources:,} of these rows are also in the prior's sources, which "
-            "flatters the prior: expect less of it on rows that it has not met."
-        )
     if summary.assessment is not None:
         blocks += [_error_table(summary.assessment), summary.assessment.verdict]
     return blocks

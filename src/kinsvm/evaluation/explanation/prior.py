@@ -27,7 +27,7 @@ class PriorExplanation:
     n_features : int
     tasks : polars.DataFrame
         For each weight vector: task, the class that it points to, skill, and the closest vector of
-        another task (of another class, if there is one task) with their absolute correlation.
+        another task with their absolute correlation.
     features : polars.DataFrame
         The most relevant: feature, kind, column, and relevance, the mean absolute weight.
     rehearsal : polars.DataFrame
@@ -81,8 +81,6 @@ def _describe_tasks(
 ) -> pl.DataFrame:
     names = np.array(prior.names, dtype=object)
     likeness = np.where(names[:, None] == names, -1, np.abs(correlations))
-    if len(prior.tasks) == 1:  # its classes oppose each other, so only agreement is a likeness
-        likeness = correlations - 2 * np.eye(len(names))
     closest = [
         (directions[row.argmax()], row.max()) if row.max() >= 0 else (None, None)
         for row in likeness

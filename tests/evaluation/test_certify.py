@@ -56,6 +56,14 @@ def test_choosing_among_models_costs_confidence(model):
     assert certificate.bound == pytest.approx(upper(certificate.n_errors, 100, 0.995))
 
 
+def test_the_order_within_groups_hides_no_errors(model):
+    X, _ = draw(400, 1)
+    y = model.predict(X)
+    y[1::2] = np.where(y[1::2] == model.classes_[0], *model.classes_[::-1])
+    found = certify(model, X, y, groups=np.arange(400) // 2)
+    assert 80 < found.n_errors < 120  # of 200 groups, in each of which the second row is wrong
+
+
 def test_a_group_counts_once(model):
     X, y = draw(50, 1)
     copies = np.tile(np.arange(50), 4)

@@ -41,7 +41,8 @@ def certify(
     n_candidates : int
         If these rows chose the model from several, how many there were.
     groups : array of shape (n_rows,), optional
-        Rows of one group are not independent, so only the first of each counts.
+        Rows of one group are not independent, so one of each counts, drawn at random with a
+        fixed seed.
     seen : {"refuse", "skip", "keep"}
         What to do when a kinsvm model recognises rows from its training or its prior's sources.
         "keep" is for data with so few distinct rows that fresh draws repeat old ones.
@@ -87,8 +88,9 @@ def certify_rows(held_out: HeldOut, confidence: float, n_candidates: int) -> Cer
 def _independent_rows(held_out: HeldOut) -> Ints:
     rows = np.flatnonzero(held_out.judged)
     if held_out.groups is not None:
-        last_to_first = {held_out.groups[row]: row for row in rows[::-1]}
-        return np.sort(list(last_to_first.values()))
+        # Not each group's first row: files list a patient's normal sample before the tumour.
+        drawn = {held_out.groups[row]: row for row in np.random.default_rng(0).permutation(rows)}
+        return np.sort(list(drawn.values()))
     if held_out.n_repeats and held_out.seen != "keep":
         warn(
             f"{held_out.n_repeats} of the {len(held_out.codes)} rows repeat an earlier one. The "
@@ -111,7 +113,7 @@ def _assumptions(held_out: HeldOut, n_candidates: int) -> tuple[str, ...]:
         )
     if held_out.groups is not None:
         assumptions.append(
-            "It is about a row of a new group: each group's first row counts, and no group may "
-            "have had rows in training."
+            "It is about a row of a new group: one random row of each group counts, and no group "
+            "may have had rows in training."
         )
     return tuple(assumptions)

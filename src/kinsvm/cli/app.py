@@ -9,9 +9,9 @@ from importlib import import_module
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperGroup
 
 import kinsvm
+from kinsvm.cli.help import PlainCommand, PlainGroup
 from kinsvm.common.errors import InputError, InputWarning, MissingExtraError
 from kinsvm.common.progress import show_progress
 
@@ -31,7 +31,7 @@ BAD_INPUT = 2
 INTERRUPTED = 130
 
 
-class _Commands(TyperGroup):
+class _Commands(PlainGroup):
     def invoke(self, ctx: Any) -> Any:
         with _faults_as_messages(), _warnings_as_lines(), show_progress():
             result = super().invoke(ctx)
@@ -46,7 +46,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for _name in COMMANDS:
-    app.command(_name, no_args_is_help=_name != "demo")(
+    app.command(_name, cls=PlainCommand, no_args_is_help=_name != "demo")(
         getattr(import_module(f"kinsvm.cli.{_name}"), _name)
     )
 

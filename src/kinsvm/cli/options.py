@@ -10,7 +10,7 @@ import typer
 
 Sources = Annotated[
     list[Path],
-    typer.Argument(metavar="DATA...", help="Data files or folders; - is standard input."),
+    typer.Argument(metavar="DATA", help="Data files or folders; - is standard input."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Jobs = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Cores to use; -1 is all.")]
@@ -39,7 +39,7 @@ _ROW_FLAGS: dict[str, tuple[Any, str, str]] = {
     "label_file": (Path, "FILE", "A second table, of sample names and their labels."),
 }
 _FILE_FLAGS: dict[str, tuple[Any, str, str]] = {
-    "format": (str, "NAME", "csv, excel, parquet, jsonl, libsvm, sdf, npz or mat."),
+    "format": (str, "NAME", "csv, excel, parquet, jsonl, libsvm, sdf, smi, npz or mat."),
     "encoding": (str, "NAME", "Such as cp1251 or shift_jis."),
     "separator": (str, "CHARACTER", "Between cells; 'tab' and 'space' may be spelled out."),
     "decimal": (str, "MARK", "The decimal mark: . or ,"),

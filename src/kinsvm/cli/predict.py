@@ -80,6 +80,9 @@ def predict(
         as_json=as_json,
         **reading,
     )
+    if output != Path("-"):
+        fill_in = " Fill in its labels, and give it to 'kinsvm fit' beside any earlier rows."
+        _say(f"Wrote {output}.{fill_in * bool(uncertain)}")
 
 
 def _cold_start(model: Any) -> str:

@@ -26,11 +26,15 @@ def prior(
     *,
     reading: Reading,
 ) -> None:
-    """Learn a prior from related tasks: a file a task, a task column, or a label column a task.
+    """Learn a prior from related tasks, or from older categories.
+
+    Give a file for each task, or one table with a task column, with several label columns, or with
+    many classes in one label column.
 
     Example:
 
         kinsvm prior reviews.csv --exclude books -o reviews.prior
+        kinsvm prior old-tickets.csv --label category -o tickets.prior
         kinsvm prior sider.csv --label 'SIDER*' -o side-effects.prior
     """
     from kinsvm.common.cluster import on_cluster

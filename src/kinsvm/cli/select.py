@@ -65,6 +65,7 @@ def select(
     Example:
 
         kinsvm select genes.csv --n-features 10 -o genes.model
+        kinsvm select expression.tsv --label-file samples.csv --label diagnosis -k 10
     """
     from kinsvm.common.spreadsheet import to_csv
     from kinsvm.report.selection import selection_blocks

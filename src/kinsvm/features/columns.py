@@ -13,7 +13,7 @@ Kind: TypeAlias = Literal["number", "categories", "text", "smiles"]
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
 _WORD = rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]*[\p{{L}}--[{_UNSPACED}]][^\s{_UNSPACED}]*"
-_SMILES = r"^(\[[^\]\s]+\]|Cl|Br|[BCNOPSFIbcnops0-9()=#+\-./\\@%:*])+$"
+SMILES = r"^(\[[^\]\s]+\]|Cl|Br|[BCNOPSFIbcnops0-9()=#+\-./\\@%:*])+$"
 
 
 def fold(name: str) -> str:
@@ -46,7 +46,7 @@ def kind_of_strings(column: pl.Series) -> Kind:
     cells = cells.filter(cells != "")
     if cells.n_unique() <= min(len(cells) / 2, 100):
         return "categories"
-    is_smiles = cells.str.contains(_SMILES) & cells.str.contains("[Cc]")
+    is_smiles = cells.str.contains(SMILES) & cells.str.contains("[Cc]")
     if is_smiles.sum() >= 0.9 * len(cells) and cells.str.contains(r"[Cc].*[()=]|c1").any():
         return "smiles"
     return "text" if cells.str.count_matches(_WORD).sum() >= 2.5 * len(cells) else "categories"

@@ -75,6 +75,14 @@ def id_columns(batch: Batch) -> list[pl.Series]:
     return [table.strings(name).alias(unnamed.get(name, name)) for name in ids]
 
 
+def lone_input(batch: Batch) -> list[pl.Series]:
+    """The text or the molecule, where that is all that the model reads."""
+    if len(batch.columns) != 1:
+        return []
+    ((expected, given),) = batch.columns.items()
+    return [batch.table.strings(given).alias(given if batch.table.has_header else expected)]
+
+
 def row_numbers(batch: Batch, name: str) -> pl.Series:
     return pl.Series(name, batch.numbers)
 

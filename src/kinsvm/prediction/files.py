@@ -16,6 +16,7 @@ from kinsvm.prediction.columns import (
     Predictor,
     columns_to_label,
     id_columns,
+    lone_input,
     row_numbers,
     side_by_side,
 )
@@ -63,7 +64,7 @@ def predict_file(
         Add a column of the features that did most for each prediction.
     top : int, optional
         Only this many rows, those most likely to be of the class `positive`, best first and with
-        their numbers from 1 in a column `row`.
+        their numbers from 1 in a column `row`. Rows without an id show their text or molecule.
     positive : label, optional
         By default the second of two classes.
     uncertain : int, optional
@@ -120,7 +121,8 @@ def _top(predictor: Predictor, batches: Iterator[Batch], best: Shortlist) -> Ite
     for batch in batches:
         scores = predictor.scores(batch)
         ours = [row_numbers(batch, "row"), *predictor.columns(batch, scores)]
-        best.add(scores, side_by_side(id_columns(batch), ours), skip=~batch.usable)
+        users = id_columns(batch) or lone_input(batch)
+        best.add(scores, side_by_side(users, ours), skip=~batch.usable)
     assert best.frame is not None
     yield best.frame
 

@@ -16,6 +16,7 @@ from kinsvm.common.spreadsheet import to_csv
 from kinsvm.prediction.columns import PAIRS
 from kinsvm.readers.streams import unpacked
 
+_DIGITS_SHOWN = 4  # on a terminal; files and pipes get them all
 _PACKERS: dict[str, Callable[[Any], Any]] = {
     ".gz": lambda file: gzip.GzipFile("", "wb", compresslevel=6, fileobj=file, mtime=0),
     ".bz2": lambda file: bz2.BZ2File(file, "wb"),
@@ -30,6 +31,8 @@ def write_frames(frames: Iterable[pl.DataFrame], path: Path, *, as_json: bool) -
     pack = _PACKERS.get(path.suffix.lower(), nullcontext)
     with write_atomically(path) as raw, pack(raw) as file:
         for number, frame in enumerate(frames):
+            if raw.isatty():
+                frame = frame.with_columns(pl.col(pl.Float64).round_sig_figs(_DIGITS_SHOWN))
             if as_json or suffix in (".jsonl", ".ndjson"):
                 file.write(frame.write_ndjson().encode())
             elif PAIRS in frame:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from kinsvm.common.errors import InputError, warn
 from kinsvm.common.rows import take_rows
 from kinsvm.features.columns import fold
 from kinsvm.readers.expected import as_expected, find_columns
+from kinsvm.readers.hints import is_id_name
 from kinsvm.readers.inputs import count_gaps, unreadable_molecules, warn_of_gaps
 from kinsvm.readers.numbers import NumberReader
 from kinsvm.readers.options import Options
@@ -54,6 +55,7 @@ def read_batches(path: Path, model: Any, options: Options) -> Iterator[Batch]:
     first = next(tables)
     roles = assign_roles(first, options, need_labels=False)
     columns = find_columns(first, roles, expected)
+    roles = replace(roles, ids=roles.ids or _spare_ids(first, roles, columns))
     reader = NumberReader(options, first)
     kinds = {name: kind for name, kind in expected.kinds.items() if name in columns}
     gaps: Counter[str] = Counter()
@@ -67,6 +69,19 @@ def read_batches(path: Path, model: Any, options: Options) -> Iterator[Batch]:
             X = take_rows(X, np.flatnonzero(usable))
         yield Batch(table, roles, columns, numbers, usable, X)
     warn_of_gaps(gaps, first.source)
+
+
+def _spare_ids(table: Table, roles: Roles, columns: dict[str, str]) -> list[str]:
+    """Unused columns with an id's name; or else the first, if unused, distinct and no fractions."""
+    used = set(columns.values())
+    spare = [name for name in roles.features if name not in used]
+    if table.matrix is not None or not table.has_header or not spare:
+        return []
+    if named := list(filter(is_id_name, spare)):
+        return named
+    cells = table.strings(spare[0])
+    names_rows = cells.is_unique().all() and not cells.str.contains(r"^-?\d*[.,]\d+$").any()
+    return spare[:1] if spare[0] == table.cells.columns[0] and names_rows else []
 
 
 def _of_chosen_tasks(

@@ -98,8 +98,9 @@ def read(
     Parameters
     ----------
     sources : path or list of paths
-        CSV, TSV, Excel, Parquet, JSON Lines, LIBSVM, SD, `.npz` or `.mat` files, also packed with
-        gzip, bzip2 or xz; folders of class folders; TechTC folders; or `-` for standard input.
+        CSV, TSV, Excel, Parquet, JSON Lines, LIBSVM, SD, `.smi`, `.npz` or `.mat` files, also
+        packed with gzip, bzip2 or xz; folders of class folders; TechTC folders; or `-` for standard
+        input.
     like : Prior or fitted model, optional
         Find and type the columns, and spell the labels, as it expects them.
     label, text, smiles, categories, id, task, group : column or list of columns, optional

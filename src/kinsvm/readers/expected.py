@@ -110,6 +110,7 @@ def _lone_column(table: Table, roles: Roles, name: str, kind: Kind) -> str:
             f"another with --{kind}. {describe_columns(table)}"
         )
     if fitting[0] != numbered_name(0) or table.cells.width > 1:
-        hint = " If that is a row and not a name, give --no-header." * table.has_header
+        may_be_row = table.has_header and (table.cells.width == 1 or not roles.labels)
+        hint = " If that is a row and not a name, give --no-header." * may_be_row
         warn(f"{table.source} has no column {name!r}, so {fitting[0]!r} is read instead.{hint}")
     return fitting[0]

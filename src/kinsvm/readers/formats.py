@@ -16,6 +16,7 @@ from kinsvm.readers.matrices import read_npz
 from kinsvm.readers.parquet import read_parquet
 from kinsvm.readers.request import Request
 from kinsvm.readers.sdf import read_sdf
+from kinsvm.readers.smi import read_smi
 from kinsvm.readers.streams import Stream, open_stream, unpacked
 from kinsvm.readers.table import Table
 from kinsvm.readers.techtc import is_techtc, read_techtc
@@ -27,6 +28,7 @@ _READERS: dict[str, Callable[[Stream, Request], Iterator[Table]]] = {
     "jsonl": read_json_lines,
     "libsvm": read_libsvm,
     "sdf": read_sdf,
+    "smi": read_smi,
     "npz": read_npz,
     "mat": read_mat,
 }
@@ -67,7 +69,7 @@ def _format_of(stream: Stream, path: Path, request: Request) -> str:
     if by_suffix in ("npz", "mat", "parquet"):
         return by_suffix
     text = preview(stream, request.options.encoding)
-    if by_suffix in ("jsonl", "libsvm", "sdf"):
+    if by_suffix in ("jsonl", "libsvm", "sdf", "smi"):
         return by_suffix
     if re.match(r'\s*(\[\s*)?\{\s*"', text):
         return "jsonl"

@@ -1,10 +1,13 @@
 """Where a table starts among the first rows of a file, and whether it has a header."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from statistics import median
 
-from kinsvm.features.columns import fold
+import polars as pl
+
+from kinsvm.features.columns import SMILES, fold, kind_of_strings
 from kinsvm.readers.numbers import is_gap, is_number
 from kinsvm.readers.table import Row
 
@@ -41,7 +44,7 @@ def is_header(first: Cells, below: list[Cells], known: frozenset[str]) -> bool:
     """Whether the first row is unlike those below it."""
     if _has_known_name(first, below, known) or _heads_numbers(first, below) or _counts_up(first):
         return True
-    if any(map(is_number, first)):
+    if any(map(is_number, first)) or _is_among_molecules(first, below):
         return False
     if len(first) == 1:  # one word above sentences
         lengths = [len(cells[0].split()) for cells in below] or [0]
@@ -84,6 +87,14 @@ def _heads_numbers(first: Cells, below: list[Cells]) -> bool:
             if values and sum(map(is_number, values)) >= 0.9 * len(values):
                 return True
     return False
+
+
+def _is_among_molecules(first: Cells, below: list[Cells]) -> bool:
+    """Whether one of the row's first cells is a molecule, as are those under it."""
+    return any(
+        re.match(SMILES, cell) and kind_of_strings(pl.Series([cell, *rest])) == "smiles"
+        for cell, rest in _columns(first[:3], below)
+    )
 
 
 def _counts_up(cells: Cells) -> bool:

@@ -82,9 +82,12 @@ def _numbering(values: np.ndarray, names: list[str]) -> list[str]:
     return [
         names[column]
         for column in np.flatnonzero(distinct)
-        if (steps[:, column] == 1).mean() > 0.9
-        or _ID_NAME.fullmatch(fold(re.sub("(?<=[a-z])(?=I[Dd]$)", " ", names[column])))
+        if (steps[:, column] == 1).mean() > 0.9 or is_id_name(names[column])
     ]
+
+
+def is_id_name(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(fold(re.sub("(?<=[a-z])(?=I[Dd]$)", " ", name))))
 
 
 def _separates(values: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -11,10 +11,11 @@ from kinsvm.common.arrays import Bools, Ints
 from kinsvm.common.errors import InputError, listing, warn
 from kinsvm.common.spreadsheet import restore
 from kinsvm.features.columns import fold
+from kinsvm.readers.advice import no_label_column
 from kinsvm.readers.labels import Labels, check_classes, label_key, read_labels
 from kinsvm.readers.options import Options
 from kinsvm.readers.request import Request
-from kinsvm.readers.roles import Roles, assign_roles, describe_columns, require_label
+from kinsvm.readers.roles import Roles, assign_roles, require_label
 from kinsvm.readers.samples import read_samples
 from kinsvm.readers.table import Table, concatenate
 
@@ -53,7 +54,7 @@ def read_labelled(path: Path, name: str, request: Request) -> LabelledFile:
     roles = assign_roles(table, options, need_labels=True)
     if not roles.labels:
         require_label([table], options)
-        raise InputError(_no_label_column(table))
+        raise InputError(no_label_column(table))
     labels = {column: read_labels(table, column, options) for column in roles.labels}
     shares = list(_shares(table, roles, labels, name))
     if len(rows := np.flatnonzero(~_covered(shares, len(table)))):
@@ -87,18 +88,6 @@ def _covered(shares: list[Share], n_rows: int) -> Bools:
     for share in shares:
         covered[share.rows] = True
     return covered
-
-
-def _no_label_column(table: Table) -> str:
-    if table.matrix is not None:
-        return f"{table.source} holds no labels named y. Name another array with --label."
-    few = [c.name for c in table.cells if 2 <= c.n_unique() <= max(2, min(20, len(c) // 3))]
-    example = "last" if not table.has_header else repr(few[-1]) if few else "COLUMN"
-    several = " Several label columns, or a pattern such as 'assay*', are a task each."
-    return (
-        f"{table.source} has no column named 'label'. {describe_columns(table)} Name the labels "
-        f"with --label, as in --label {example}.{several * (len(few) > 2 and table.has_header)}"
-    )
 
 
 def _without_other_outcomes(

@@ -1,5 +1,6 @@
 """Which column of a table is the label, the task, an id or a feature."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -84,8 +85,10 @@ class _Columns:
                 is_list = required or any(map(self._matching, parts))
                 matches = self.named(parts, flag, required=is_list)
             if not matches and required:
+                is_file = flag == "--label" and os.path.isfile(one)  # noqa: PTH113
                 raise InputError(
                     f"{self._table.source} has no column {one!r} for {flag}. "
+                    f"{'For a file of labels, use --label-file. ' * is_file}"
                     f"{describe_columns(self._table)}"
                 )
             found += matches

@@ -14,6 +14,7 @@ from kinsvm.readers.formats import read_tables
 from kinsvm.readers.numbers import NumberReader
 from kinsvm.readers.options import Options
 from kinsvm.readers.request import Request
+from kinsvm.readers.roles import require_label
 from kinsvm.readers.table import Table, as_frame, concatenate, distinct_names
 
 
@@ -100,15 +101,34 @@ def _join(table: Table, labels: Table, options: Options) -> Table:
         if name and labels.cells.row(rows.setdefault(name, row)) != labels.cells.row(row):
             raise InputError(f"{labels.place(row)} names the sample {name!r} a second time.")
     samples = list(map(fold, table.strings(key)))
-    if unmatched := sorted(rows.keys() - set(samples)):
+    present, spelled = set(samples), labels.strings(label_key)
+    if unmatched := [spelled[row] for name, row in rows.items() if name not in present]:
         warn(f"{labels.source} names samples that {table.source} lacks: {listing(unmatched)}.")
     matches = pl.Series([rows.get(name) for name in samples], dtype=pl.UInt32)
     joined = labels.cells.drop(label_key).select(pl.all().gather(matches))
-    if joined.width == 1 and not options.label:
-        joined.columns = ["label"]
+    if not options.label:
+        joined = _with_label(joined, table, labels.source, options)
+    require_label([labels, table], options)
     own = table.cells.drop(match_names(joined.columns, table.cells.columns).values())
     features = [name for name in table.features or own.columns if name != key]
     cells = pl.DataFrame([*own, *joined])
     return replace(
         table, cells=cells, features=features if table.matrix is None else [], ids=(key,)
+    )
+
+
+def _with_label(joined: pl.DataFrame, table: Table, source: str, options: Options) -> pl.DataFrame:
+    """A lone column beside the names holds the labels. Among several, the user must choose."""
+    if joined.width == 1:
+        return joined.rename({joined.columns[0]: "label"})
+    if "label" in map(fold, [*joined.columns, *table.cells.columns]):
+        return joined
+    flagged = match_names([*options.group, *options.task, *options.ignore], joined.columns)
+    others = [name for name in joined.columns if name not in flagged.values()] or joined.columns
+    if len(others) == 1:
+        return joined.rename({others[0]: "label"})
+    likeliest = min(others, key=lambda name: joined[name].n_unique())
+    raise InputError(
+        f"{source} has the columns {listing(others, 12)} beside the samples' names. Say which "
+        f"holds the labels, as in --label {likeliest!r}."
     )

@@ -117,4 +117,7 @@ def _version_of(manifest: dict[str, Any], name: str) -> int:
 
 
 def _foreign(name: str) -> InputError:
-    return InputError(f"{name} is not a prior or a model that kinsvm saved.")
+    return InputError(
+        f"{name} is not a prior or a model that kinsvm saved. This place takes a file that "
+        "'kinsvm prior', 'fit' or 'select' wrote."
+    )

@@ -99,10 +99,10 @@ def case_a(data: Path, rounds: int) -> None:
 
 
 class Judge:
-    """Relative distances to the optimum of one problem, known from a dual bound at gap 1e-6."""
+    """Relative distances to the optimum of one problem, known from a much tighter dual bound."""
 
     def __init__(self, X: Matrix, y: Floats, Cs: Floats, *, free_intercept: bool) -> None:
-        settings = Settings(fit_intercept=free_intercept, tol=1e-6, max_iter=20_000)
+        settings = Settings(fit_intercept=free_intercept, tol=TARGET_GAP / 20, max_iter=5000)
         self.X, self.y, self.Cs = X, y, Cs
         self.bounds = Solver(X, settings).path(y, np.ones(len(y)), Cs).dual
 

@@ -102,10 +102,6 @@ class Shortlist:
         return cls(k, lambda scores: _order(-_lead(scores, column)), classes[column])
 
     @classmethod
-    def uncertain(cls, classes: Sequence[Any], k: int) -> Self:
-        return cls(k, _most_uncertain)
-
-    @classmethod
     def to_label(cls, model: Any, k: int) -> Self:
         has_no_labels = len(getattr(model, "fingerprints_", [0])) == 0
         return cls(k, _each_class_in_turn if has_no_labels else _most_uncertain)

@@ -128,7 +128,7 @@ def _top(predictor: Predictor, batches: Iterator[Batch], best: Shortlist) -> Ite
 
 
 def _uncertain(predictor: Predictor, batches: Iterator[Batch], k: int) -> Iterator[pl.DataFrame]:
-    best = Shortlist.uncertain(predictor.model.classes_, k)
+    best = Shortlist.to_label(predictor.model, k)
     for batch in batches:
         scores, skip = predictor.scores(batch), ~batch.usable
         if batch.usable.any():

@@ -135,6 +135,13 @@ def test_uncertain_rows_go_back_into_fit(model, why, recwarn):
     assert len(y) == 26
 
 
+def test_a_bare_prior_asks_for_the_rows_that_the_library_would(model):
+    tasks = {"a": (ROWS[:30].drop("id"), LABELS[:30]), "b": (ROWS[30:].drop("id"), LABELS[30:])}
+    cold = kinsvm.Prior.from_tasks(tasks, features=model.features).classifier()
+    asked = predict_file(cold, "rows.csv", uncertain=6)
+    assert asked["id"].equals(ROWS["id"][kinsvm.uncertain_rows(cold, ROWS, 6)])
+
+
 def test_uncertain_sparse_rows_are_a_libsvm_file(tmp_path):
     (tmp_path / "a.svm").write_text("1 1:1\n0 2:1\n")
     (tmp_path / "b.svm").write_text("1:5\n1:1 2:1.25 9:3\n")

@@ -1,6 +1,6 @@
 """The few-label protocol on the four families, with every method and one set of defaults.
 
-python -m benchmarks.accuracy DATA [--families ...] [--methods ...] [--repeats N] [--figure FILE]
+python -m benchmarks.accuracy DATA [--families ...] [--methods ...] [--repeats N] [--targets N]
 """
 
 import argparse
@@ -51,15 +51,18 @@ def main() -> None:
     parser.add_argument("--families", nargs="+", default=FAMILIES)
     parser.add_argument("--methods", nargs="+", default=METHODS[:1], help=f"of {METHODS}")
     parser.add_argument("--repeats", type=int, default=30)
+    parser.add_argument("--targets", type=int, help="only the first so many tasks are targets")
     parser.add_argument("--figure", type=Path)
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
 
     tables = []
     for family in arguments.families:
+        tasks = kinsvm.read(arguments.data / f"{family}.csv.gz")
         with kinsvm.show_progress():
             comparison = kinsvm.compare(
-                kinsvm.read(arguments.data / f"{family}.csv.gz"),
+                tasks,
+                targets=sorted(tasks)[: arguments.targets],
                 methods=arguments.methods,
                 repeats=arguments.repeats,
                 n_jobs=arguments.jobs,

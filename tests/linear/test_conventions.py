@@ -48,6 +48,21 @@ def with_duplicate_entries(matrix):
     return sparse.csr_matrix(entries, shape=matrix.shape)
 
 
+def with_unsorted_indices(matrix):
+    flipped = sparse.csr_array(matrix[:, ::-1])
+    entries = (flipped.data, matrix.shape[1] - 1 - flipped.indices, flipped.indptr)
+    return sparse.csr_array(entries, shape=matrix.shape)
+
+
+def test_unsorted_sources_are_left_as_they_were():
+    gappy = np.column_stack([X, np.zeros(len(X))])
+    given = with_unsorted_indices(gappy)
+    prior = Prior.from_tasks({"a": (given, Y)})
+    np.testing.assert_array_equal(given.data, with_unsorted_indices(gappy).data)
+    expected = Prior.from_tasks({"a": (sparse.csr_array(gappy), Y)})
+    np.testing.assert_array_equal(prior.directions.toarray(), expected.directions.toarray())
+
+
 CONTAINERS = [
     *(
         getattr(sparse, f"{name}_array")
@@ -56,6 +71,7 @@ CONTAINERS = [
     sparse.csr_matrix,
     with_64_bit_indices,
     with_duplicate_entries,
+    with_unsorted_indices,
     np.asfortranarray,
     np.ndarray.tolist,
     lambda matrix: matrix.astype(np.float32),

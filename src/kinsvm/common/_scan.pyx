@@ -32,11 +32,6 @@ def used_columns(X):
     return used.view(bool)
 
 
-def has_duplicate_entries(X):
-    """Whether a row of a CSR matrix lists a column twice; quicker than sorting it to find out."""
-    return _has_duplicates(X.indices, X.indptr.astype(np.int64), np.zeros(X.shape[1], np.intc))
-
-
 cdef inline uint64_t hash_entry(uint64_t column, float value) noexcept nogil:
     cdef uint32_t bits
     memcpy(&bits, &value, sizeof(bits))
@@ -73,13 +68,3 @@ def _mark(const index[:] columns, unsigned char[::1] used):
     with nogil:
         for k in range(columns.shape[0]):
             used[columns[k]] = 1
-
-
-def _has_duplicates(const index[:] columns, const int64_t[::1] starts, int[::1] last_seen_in):
-    cdef Py_ssize_t row, k
-    for row in range(1, len(starts)):
-        for k in range(starts[row - 1], starts[row]):
-            if last_seen_in[columns[k]] == row:
-                return True
-            last_seen_in[columns[k]] = row
-    return False

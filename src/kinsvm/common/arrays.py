@@ -11,7 +11,7 @@ from kinsvm.common._scan import used_columns
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
-# A C-ordered float64 array, or a float64 `csr_array` without duplicate entries.
+# A C-ordered float64 array, or a float64 `csr_array` with sorted indices and no duplicates.
 Matrix: TypeAlias = Any
 
 

@@ -69,7 +69,7 @@ class Encoder:
         vector = self._encode_windows(
             [self._opening + ids[s : s + length] + self._closing for s in starts]
         )
-        return (vector * reciprocal(np.linalg.norm(vector, keepdims=True))).astype(np.float32)
+        return (vector * reciprocal(np.sqrt(vector @ vector))).astype(np.float32)
 
     def _encode_windows(self, windows: list[list[int]]) -> Floats:
         ids = np.array(windows, dtype=np.int64)

@@ -87,7 +87,7 @@ def fit_featuriser(features: Any, prior: PriorLike | None, X: Any, y: Any) -> tu
 def fingerprints(X: Matrix, featuriser: Any) -> NDArray[np.uint64]:
     """Each row's hash. Embeddings are left out, since their last digits vary between machines."""
     if len(embedded := embedding_columns(featuriser)):
-        X = scale_columns(X, np.isin(np.arange(X.shape[1]), embedded, invert=True))
+        X = scale_columns(X, np.where(np.isin(np.arange(X.shape[1]), embedded), 0.0, 1.0))
     return fingerprint_rows(X)
 
 

@@ -30,8 +30,8 @@ def with_fair_intercept(fit: Fit, training: Training) -> Fit:
     totals = np.bincount(codes, weights, minlength=training.n_classes)
     if not totals.all():
         return fit
-    shares = np.bincount(training.codes, training.weights) + _PSEUDO_ROWS
-    shares /= shares.sum()
+    counts = np.bincount(training.codes, training.weights) + _PSEUDO_ROWS
+    shares = counts / counts.sum()
 
     shift = -np.average(scores, axis=1, weights=weights / totals[codes])
     weights = weights * (shares * totals.sum() / totals)[codes]

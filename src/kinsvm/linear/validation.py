@@ -11,7 +11,6 @@ from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from kinsvm.common._scan import has_duplicate_entries
 from kinsvm.common.arrays import Floats, Ints, Matrix
 from kinsvm.common.errors import InputError, listing
 
@@ -41,8 +40,9 @@ def check_matrix(X: Any) -> Matrix:
         raise InputError(f"{error}{hint if 'string' in str(error) else ''}") from error
     if sparse.issparse(X):
         X = sparse.csr_array(X)
-        if not X.has_canonical_format and has_duplicate_entries(X):
-            X = X.copy()
+        # Many of SciPy's operations would otherwise sort the caller's arrays in place.
+        if not X.has_canonical_format:
+            X = X.tocsc().tocsr()  # a sorted copy, in half the time that sorting takes
             X.sum_duplicates()
     values = X.data if sparse.issparse(X) else X.ravel()
     with np.errstate(over="ignore", invalid="ignore"):

@@ -64,5 +64,5 @@ def _warn_of(sources: list[Source], empty: Bools, skill: Floats, owners: Ints) -
     if unskilled.any():
         warn(
             "These sources show no skill at their own labels in cross-validation, and get no "
-            f"weight (except in Algorithm 1): {listing(names[unskilled], 20)}."
+            f"weight (except in MomentSVM, or --method moment): {listing(names[unskilled], 20)}."
         )

@@ -60,8 +60,8 @@ def play(terms: Terms, y: Floats, candidates: Candidates, rng: np.random.Generat
     counts = [n for n in LABEL_COUNTS if n == LABEL_COUNTS[0] or n // 2 <= 0.75 * smaller_class]
     count_of_draw = np.repeat(np.arange(len(counts)), _DRAWS[: len(counts)])
     train = np.zeros((len(count_of_draw), len(y)))
-    for draw, index in enumerate(count_of_draw):
-        train[draw, stratified_sample((y > 0).astype(int), counts[index], rng)] = 1
+    for draw, which in enumerate(count_of_draw):
+        train[draw, stratified_sample((y > 0).astype(int), counts[which], rng)] = 1
     test = (_as_shares((1 - train) * (y > 0)) + _as_shares((1 - train) * (y < 0))) / 2
     averaging = _as_shares(1.0 * (count_of_draw == np.arange(len(counts))[:, None]))
 

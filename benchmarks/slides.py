@@ -128,7 +128,7 @@ def main() -> None:
     if options.picture:
         split, models = experiments[-1].draw(0), selectors(experiments[-1])
         fitted = {name: models[name].fit(*split[:2]) for name in ("alternating", "default")}
-        plot = Plot(partial(draw_pixels, split, fitted), "", (6.4, 3.7))
+        plot = Plot(partial(draw_pixels, split, fitted), "", (6.4, 4.0))
         options.picture.write_bytes(render_plot(plot, "png"))
 
 

@@ -26,10 +26,11 @@ class Stage:
 
 
 def with_best_intercept(stage: Stage, view: View, y: Floats) -> Stage:
-    """The stage with the intercept of least hinge loss, once its classes are well apart.
+    """The stage with its classes well apart, and its intercept fitted again.
 
     A small H finds a good direction but leaves most rows inside the margin, and there the hinge
-    loss hands them all to the larger class. So the scores are first rescaled, if need be.
+    loss hands them all to the larger class. So the scores are first rescaled, if need be. The hinge
+    loss's intercept then rests on a row or two, and is steadied by that of two Gaussian classes.
     """
     kept, positive, weights = np.searchsorted(view.columns, stage.columns), y > 0, view.weights
     if not len(kept):
@@ -39,14 +40,22 @@ def with_best_intercept(stage: Stage, view: View, y: Floats) -> Stage:
     distance = abs(high - low) or 1.0
     variance = np.average((scores - np.where(positive, high, low)) ** 2, weights=weights)
     # Classes that overlap go no further apart than their log-odds would put them.
-    stretch = min(max(1.0, _CLASS_DISTANCE / distance), distance / (variance + 1e-300))
-    # The loss's slope in b starts at minus the positive weight, and each kink adds its row's.
-    kinks = y - stretch * scores
-    order = np.argsort(kinks)
-    slopes = (np.cumsum(weights[order]) - weights[positive].sum()) / weights.sum()
-    flat = kinks[order[np.searchsorted(slopes[:-1], [-1e-12, 1e-12])]]
+    log_odds_slope = distance / (variance + 1e-200)
+    stretch = min(max(1.0, _CLASS_DISTANCE / distance), log_odds_slope)
+
+    log_prior = np.log(weights[positive].sum() / weights[~positive].sum())
+    gaussian = stretch * (log_prior / log_odds_slope - (high + low) / 2)
+    intercept = (_hinge_intercept(stretch * scores, y, weights) + gaussian) / 2
     coef = stretch * stage.coef
-    return replace(stage, coef=coef, intercept=float(flat.mean() - coef @ view.mean[kept]))
+    return replace(stage, coef=coef, intercept=float(intercept - coef @ view.mean[kept]))
+
+
+def _hinge_intercept(scores: Floats, y: Floats, weights: Floats) -> float:
+    """The loss's slope in b starts at minus the positive weight, and each kink adds its row's."""
+    kinks = y - scores
+    order = np.argsort(kinks)
+    slopes = (np.cumsum(weights[order]) - weights[y > 0].sum()) / weights.sum()
+    return float(kinks[order[np.searchsorted(slopes[:-1], [-1e-12, 1e-12])]].mean())
 
 
 def evened(terms: Terms, y: Floats) -> Terms:

@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 from dataclasses import replace
 
@@ -110,7 +111,10 @@ def test_unfinished_fit_reports_its_true_gap(n):
 
 
 @pytest.mark.parametrize(("method", "n"), [("_by_gram", 2000), ("_by_coordinates", 5000)])
-def test_ctrl_c_ends_a_fit_that_would_not_end(method, n):
+def test_ctrl_c_ends_a_fit_that_would_not_end(method, n, request):
+    # A job that a shell starts in the background inherits "ignore" as its handler.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     X, y, weights = noisy_problem(n, 30)
     settings = Settings(tol=0, max_iter=10**9)
     solver = Solver(X * np.logspace(-3, 5, 30), settings)

@@ -181,8 +181,8 @@ cdef class RowDual(Dual):
         self.shuffle()
         self.residual = self.worst = 0
         for k in range(self.n_active):
-            if k + 2 < self.n_active:
-                self.fetch(self.rows[self.active[k + 2]])
+            if k + 8 < self.n_active:
+                self.fetch_ahead(&self.active[k])
             i = self.active[k]
             row = self.rows[i]
             slope = self.y[i] - self.times(row, &self.w[0]) - self.intercept - self.rho * self.imbalance
@@ -241,8 +241,21 @@ cdef class RowDual(Dual):
     cdef inline int length(self, int row) noexcept nogil:
         return self.starts[row + 1] - self.starts[row]
 
-    cdef inline void fetch(self, int row) noexcept nogil:
-        """Ask for a sparse row ahead of its turn: the order is random, so no hardware does."""
+    cdef inline void fetch_ahead(self, const int *turns) noexcept nogil:
+        """Ask for what the next turns will read: the order is random, so no hardware does.
+
+        Each address comes from a value that an earlier call asked for.
+        """
+        cdef int i = turns[8], row = self.rows[turns[5]]
+        prefetch(&self.rows[i])
+        prefetch(&self.y[i])
+        prefetch(&self.beta[i])
+        prefetch(&self.low[i])
+        prefetch(&self.high[i])
+        prefetch(&self.moved[i])
+        prefetch(&self.starts[row])
+        prefetch(&self.row_norms2[row])
+        row = self.rows[turns[2]]
         cdef int64_t k = self.starts[row], stop = min(self.starts[row + 1], k + 192)
         while k < stop and not self.dense:
             prefetch(&self.columns[k])

@@ -21,6 +21,7 @@ import kinsvm
 from benchmarks import peers
 from benchmarks.timing import print_race, race
 from kinsvm.common.arrays import Floats, Matrix, scale_columns, to_dense
+from kinsvm.common.parallel import map_threads
 from kinsvm.common.rows import join_rows
 from kinsvm.linear.search import PAPER_CS
 from kinsvm.linear.validation import check_matrix
@@ -227,10 +228,19 @@ def case_g(data: Path, rounds: int) -> None:
         f"n_jobs={jobs}": partial(tuned, kinsvm.MomentSVM(prior, qs=PAPER_QS, n_jobs=jobs), X, y)
         for jobs in (2, 1)
     }
-    print_race("G. Case A on two cores", race(grids, 5 * rounds))
+    print_race("G. Case A on two cores", race(grids, 50 * rounds))
     build = partial(kinsvm.Prior.from_tasks, family(data / "reviews.csv.gz"))
     priors = {f"n_jobs={jobs}": partial(build, n_jobs=jobs) for jobs in (2, 1)}
-    print_race("G. Case F on two cores", race(priors, rounds))
+    print_race("G. Case F on two cores", race(priors, 5 * rounds))
+
+    def solve(_: int) -> None:
+        Solver(X, Settings()).cross_fit(y, np.ones((100, len(y))), PAPER_CS)
+
+    def twice(jobs: int) -> int:
+        return len(map_threads(solve, range(2), n_jobs=jobs, description=""))
+
+    ceiling = {f"n_jobs={jobs}": partial(twice, jobs) for jobs in (2, 1)}
+    print_race("The machine's ceiling: two equal calls of the solver", race(ceiling, 10 * rounds))
 
 
 def start_up(data: Path, rounds: int) -> None:

@@ -1,12 +1,16 @@
 """Independent jobs through joblib, with results that do not depend on how they were run."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import cache
+from itertools import count
+from threading import Event, Lock, Thread
 from typing import Any, Literal, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 from kinsvm.common.errors import InputError
@@ -23,44 +27,79 @@ def map_jobs(
     n_jobs: int | None,
     description: str,
     prefer: Literal["threads", "processes"] = "threads",
-    share_memory: bool = False,
 ) -> list[R]:
     """`[function(item) for item in items]`, on the active joblib backend.
 
     The solvers release the GIL, so threads are the default. A worker process cannot raise a
-    warning in the caller: jobs return what there is to say. `share_memory` insists on threads.
+    warning in the caller: jobs return what there is to say.
     """
+    backend, _ = get_active_backend(prefer=prefer)
+    if _count_workers(n_jobs) == 1 or getattr(backend, "uses_threads", False):
+        return map_threads(function, items, n_jobs=n_jobs, description=description)
+    parallel = Parallel(n_jobs=n_jobs, prefer=prefer, return_as="generator_unordered")
+    jobs = (delayed(_run_numbered)(function, *numbered) for numbered in enumerate(items))
     with single_threaded_blas():
-        if _count_workers(n_jobs) == 1:
-            return [function(item) for item in track(items, description)]
-        parallel = Parallel(
-            n_jobs=n_jobs,
-            prefer=prefer,
-            require="sharedmem" if share_memory else None,
-            return_as="generator_unordered",
-        )
-        jobs = (delayed(_run_numbered)(function, *numbered) for numbered in enumerate(items))
         results = dict(track(parallel(jobs), description, total=len(items)))
-    return [results[number] for number in range(len(results))]
+    return [results[number] for number in range(len(items))]
 
 
-def deal_to_threads(
-    function: Callable[[Sequence[T]], list[R]], items: Sequence[T], *, n_jobs: int | None
+def map_threads(
+    function: Callable[[Any], R],
+    items: Sequence[T],
+    *,
+    n_jobs: int | None,
+    description: str,
+    prepare: Callable[[Sequence[T]], Iterable[Any]] = iter,
 ) -> list[R]:
-    """`function(items)`, with the items dealt out like cards to threads, the caller's among them.
+    """`[function(item) for item in prepare(items)]` on threads, the caller's among them.
 
-    For work of milliseconds on shared arrays, where joblib's own overhead would eat the gain.
+    The items are dealt out like cards, and `prepare` may share work across a hand. A thread that
+    has played its own hand draws from the others. joblib's threads poll, at a cost of 10 ms.
     """
-    n_hands = min(_count_workers(n_jobs), len(items))
-    if n_hands == 1:
-        return function(items)
-    pool = ThreadPoolExecutor(n_hands - 1)
-    try:
-        others = pool.map(function, [items[hand::n_hands] for hand in range(1, n_hands)])
-        hands = [function(items[::n_hands]), *others]
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-    return [hands[index % n_hands][index // n_hands] for index in range(len(items))]
+    n_hands = max(1, min(_count_workers(n_jobs), len(items)))
+    hands = [(Lock(), _hand(items, first, n_hands, prepare)) for first in range(n_hands)]
+    results: dict[int, R] = {}
+    stopped = Event()
+
+    def play(own: int) -> Iterator[None]:
+        try:
+            for lock, hand in hands[own:] + hands[:own]:
+                while not stopped.is_set():
+                    with lock:
+                        card = next(hand, None)
+                    if card is None:
+                        break
+                    results[card[0]] = function(card[1])
+                    yield
+        finally:
+            stopped.set()  # the cards are all drawn, or this thread has failed
+
+    with single_threaded_blas():
+        others = [_in_background(play(own)) for own in range(1, n_hands)]
+        list(track(play(0), description, total=math.ceil(len(items) / n_hands)))
+        for other in others:
+            other.result()
+    return [results[number] for number in range(len(items))]
+
+
+def _hand(
+    items: Sequence[T], first: int, step: int, prepare: Callable[[Sequence[T]], Iterable[Any]]
+) -> Iterator[tuple[int, Any]]:
+    yield from zip(count(first, step), prepare(items[first::step]))
+
+
+def _in_background(steps: Iterator[None]) -> Future[Any]:
+    """On a daemon thread, which does not hold the program up after Ctrl-C as an executor's does."""
+    outcome: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(list(steps))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    return outcome
 
 
 @contextmanager

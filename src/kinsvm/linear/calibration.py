@@ -36,7 +36,9 @@ def fit_temperature(held_out: Floats, codes: Ints, weights: Floats) -> float:
     logits = _without_optimism(logits / size, codes, weights)
     behind = logits - logits.max(axis=0)  # so that no exponential overflows
     own = behind[codes, np.arange(len(codes))] @ weights
-    likelihood = [s * own - np.log(np.exp(s * behind).sum(axis=0)) @ weights for s in _SHARPNESS]
+    batches = np.array_split(_SHARPNESS, min(len(_SHARPNESS), 1 + behind.size // 1000))
+    totals = [np.log(np.exp(s[:, None, None] * behind).sum(axis=1)) @ weights for s in batches]
+    likelihood = _SHARPNESS * own - np.concatenate(totals)
     belief = -((np.log(_SHARPNESS / _USUAL_SHARPNESS) / _LOG_SPREAD) ** 2) / 2
     return size / float(np.exp(softmax(likelihood + belief) @ np.log(_SHARPNESS)))
 

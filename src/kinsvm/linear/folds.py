@@ -28,6 +28,12 @@ class Folds:
         totals = np.einsum("f...r,fr->...r", scores, self.test.astype(float))
         return totals / np.where(counts > 0, counts, np.nan)
 
+    def until_tested(self, rows_per_class: int, codes: Ints) -> "Folds":
+        """The first folds that together test this many rows of every class, or else all."""
+        by_class = self.test.astype(int) @ (codes[:, None] == np.unique(codes))
+        needed = 1 + np.sum(by_class.cumsum(axis=0).min(axis=1) < rows_per_class)
+        return Folds(self.train[:needed], self.test[:needed])
+
 
 def make_folds(cv: Any, codes: Ints, weights: Floats, groups: Any = None) -> Folds:
     """Folds from a count, a splitter or a list of splits. There may be none.
@@ -54,6 +60,14 @@ def make_folds(cv: Any, codes: Ints, weights: Floats, groups: Any = None) -> Fol
         test[fold, test_rows] = weights[test_rows] > 0
     usable = test.any(axis=1) & np.array([len(set(codes[row > 0])) > 1 for row in train], bool)
     return Folds(train[usable], test[usable])
+
+
+def stratified_sample(codes: Ints, most: int, rng: np.random.Generator) -> Ints:
+    """About `most` rows in their order, with classes as near to equal as their sizes allow."""
+    shuffled = rng.permutation(len(codes))
+    by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
+    rank_in_class = np.arange(len(codes)) - np.searchsorted(codes[by_class], codes[by_class])
+    return np.sort(by_class[np.argsort(rank_in_class, kind="stable")[:most]])
 
 
 def _stratified(count: int, codes: Ints, weights: Floats) -> Folds:

@@ -21,7 +21,7 @@ _PSEUDO_ROWS = 5
 def with_fair_intercept(fit: Fit, training: Training) -> Fit:
     """The fit, shifted until its out-of-fold probabilities average to the classes' shares."""
     assert fit.held_out is not None
-    tested = training.folds.test.any(axis=0)
+    tested = ~np.isnan(fit.held_out).any(axis=0)
     scores, codes, weights = (
         fit.held_out[:, tested],
         training.codes[tested],

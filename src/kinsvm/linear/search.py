@@ -1,6 +1,6 @@
 """Choosing column scales and C by cross-validated accuracy: the plain SVM and Algorithm 1."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,19 +8,20 @@ import numpy as np
 from scipy.stats import rankdata
 
 from kinsvm.common.arrays import Floats, column_variances
-from kinsvm.common.parallel import deal_to_threads
-from kinsvm.common.progress import track
+from kinsvm.common.parallel import map_threads
 from kinsvm.linear.training import Fit, Training, predicted_codes
 from kinsvm.solvers.hinge import Solver
 
 PAPER_CS = np.logspace(-3, 4, 15)
+_KEPT_GRAM_ROWS = 500  # up to here, each trial's Gram matrix is small enough to keep for the refit
 
 # Gives a factor for each of the training columns; called in the thread that will use it.
 Scaling = Callable[[], Floats]
 
 
 class _Trial(NamedTuple):
-    scale: Floats | None
+    scale: Floats
+    solver: Solver | None
     accuracy: Floats
     held_out: Floats
 
@@ -74,18 +75,22 @@ def search(
     """
     solver, folds = training.solver, training.folds
 
-    def try_out(some: Sequence[Scaling]) -> list[_Trial]:
+    def rescale(some: Sequence[Scaling]) -> Iterator[tuple[Floats, Solver]]:
         scales = np.array([scaling() for scaling in some])
-        scaled = zip(scales, solver.rescaled(scales), strict=True)
-        return [
-            _Trial(scale, *_cross_validate(training, one, Cs))
-            for scale, one in track(scaled, "Tuning", len(scales))
-        ]
+        return zip(scales, solver.rescaled(scales), strict=True)
+
+    def try_out(scaled: tuple[Floats, Solver]) -> _Trial:
+        scale, one = scaled
+        kept = one if len(training.codes) <= _KEPT_GRAM_ROWS else None
+        return _Trial(scale, kept, *_cross_validate(training, one, Cs))
 
     if scalings is None:
-        trials = [_Trial(None, *_cross_validate(training, solver, Cs))]
+        trials = [_Trial(np.ones(1), solver, *_cross_validate(training, solver, Cs))]
     else:
-        trials = deal_to_threads(try_out, scalings, n_jobs=n_jobs)
+        # Later scalings are more uneven and so slower. Threads end together if those go first.
+        trials = map_threads(
+            try_out, scalings[::-1], prepare=rescale, n_jobs=n_jobs, description="Tuning"
+        )[::-1]
     accuracy = np.array([trial.accuracy for trial in trials])
     if len(folds):
         means = accuracy.mean(axis=2).round(12)
@@ -93,12 +98,11 @@ def search(
     else:
         best_trial, best_C = 0, _untested_choice(training, Cs)
 
-    scale, _, held_out = trials[best_trial]
-    if scale is not None:
-        (solver,) = solver.rescaled(scale[None])
+    scale, kept, _, held_out = trials[best_trial]
+    solver = kept or next(solver.rescaled(scale[None]))
     weightings = [training.weights] if refit or not len(folds) else folds.train
     fits = [fit_fixed(training, solver, Cs[best_C], weights) for weights in weightings]
-    coef = np.mean([fit.coef for fit in fits], axis=0) * (1 if scale is None else scale)
+    coef = np.mean([fit.coef for fit in fits], axis=0) * scale
     intercept = np.mean([fit.intercept for fit in fits], axis=0)
     fit = Fit(training.widen(coef), intercept, held_out[:, best_C])
     return Search(fit, (best_trial, best_C), accuracy)
@@ -115,7 +119,7 @@ def _cross_validate(training: Training, solver: Solver, Cs: Floats) -> tuple[Flo
     )
     test_weights = folds.test * training.weights
     right = predicted_codes(scores) == training.codes
-    accuracy = np.einsum("fcr,fr->cf", right, test_weights) / test_weights.sum(axis=1)
+    accuracy = (right @ test_weights[..., None])[..., 0].T / test_weights.sum(axis=1)
     return accuracy, folds.held_out(scores.swapaxes(0, 1))
 
 

@@ -1,7 +1,7 @@
 """What the shared base hands to an estimator's `_fit`, and what it takes back."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from kinsvm.common.arrays import Floats, Ints, Matrix
 from kinsvm.linear.alignment import Alignment
-from kinsvm.linear.folds import Folds, make_folds
+from kinsvm.linear.folds import Folds, make_folds, stratified_sample
 from kinsvm.solvers.hinge import Solver
 from kinsvm.solvers.solution import Settings, Solution
 
@@ -84,6 +84,19 @@ class Training:
     @cached_property
     def solver(self) -> Solver:
         return Solver(self.X, self.settings)
+
+    def sample(self, most: int) -> "Training":
+        """At most this many of the rows that have weight, with the default folds."""
+        present = np.flatnonzero(self.weights)
+        rows = present[stratified_sample(self.codes[present], most, np.random.default_rng(0))]
+        return replace(
+            self,
+            X=self.X[rows],
+            codes=self.codes[rows],
+            weights=self.weights[rows],
+            cv=None,
+            groups=None if self.groups is None else np.asarray(self.groups)[rows],
+        )
 
     def widen(self, coef: Floats) -> Floats:
         """Weights over X's columns (last axis) as weights over all the model's features."""

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from kinsvm.common.arrays import Floats, Ints
-from kinsvm.common.parallel import map_jobs
+from kinsvm.common.parallel import map_threads
 from kinsvm.linear.training import Training
 from kinsvm.rigorous.rounds import Procedure, wide_discount
 from kinsvm.rigorous.selection import Model, select
@@ -69,12 +69,11 @@ class Selection:
 
     def cross_validate(self, procedures: list[Procedure], n_jobs: int | None) -> Trials:
         training, folds = self.training, self.training.folds
-        by_fold = map_jobs(
+        by_fold = map_threads(
             lambda weights: [models[-1] for models in self.run(procedures, weights)],
             list(folds.train),
             n_jobs=n_jobs,
             description="Tuning",
-            share_memory=True,
         )
         scores = folds.held_out(np.array([[m.scores(training.X) for m in ms] for ms in by_fold]))
         sizes = np.mean([[len(model.columns) for model in models] for models in by_fold], axis=0)

@@ -5,6 +5,7 @@ cdef class Dual:
     cdef const Kernels *kernels
     cdef bint fit_intercept
     cdef int n_rows                     # of the data
+    cdef Py_ssize_t fold
     cdef int n                          # of those that train in this fold
     cdef int[::1] rows                  # their positions in the data
     cdef double[::1] y, weight, low, high, beta, g    # one entry for each training row

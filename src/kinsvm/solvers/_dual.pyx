@@ -46,6 +46,7 @@ cdef class Dual:
 
         with nogil:
             for fold in range(n_folds):
+                self.fold = fold
                 self.select_rows(&y[0], &fold_weights[fold, 0])
                 self.begin_fold()
                 for k in range(n_Cs):

@@ -264,3 +264,28 @@ cdef class GramDual(Dual):
             mean += direction[k] / n_free
         for k in range(n_free):
             direction[k] -= mean
+
+
+cdef class MixedGramDual(GramDual):
+    """K is a mix of Gram matrices. The folds come in runs of `n_folds`, one run for each mix."""
+
+    cdef const double[:, :, ::1] terms
+    cdef const double[:, ::1] mixes
+    cdef double[:, ::1] mixed
+    cdef Py_ssize_t n_folds
+
+    def __init__(self, terms, mixes, n_folds, most_rows, fit_intercept, portable):
+        self.terms, self.mixes, self.n_folds = terms, mixes, n_folds
+        self.mixed = np.empty(terms.shape[1:])
+        super().__init__(self.mixed, most_rows, fit_intercept, portable)
+
+    cdef int begin_fold(self) except -1 nogil:
+        cdef int row, term
+        cdef const double *shares = &self.mixes[self.fold // self.n_folds, 0]
+        for row in range(0 if self.fold % self.n_folds else self.n_rows):
+            memset(&self.mixed[row, 0], 0, self.n_rows * sizeof(double))
+            for term in range(self.terms.shape[0]):
+                if shares[term]:
+                    self.kernels.axpy(&self.mixed[row, 0], shares[term], &self.terms[term, row, 0],
+                                      self.n_rows)
+        return GramDual.begin_fold(self)

@@ -16,7 +16,7 @@ from scipy import sparse
 
 from kinsvm.common.arrays import Floats, Matrix, reciprocal, scale_columns
 from kinsvm.solvers._coordinate import RowDual
-from kinsvm.solvers._smo import GramDual
+from kinsvm.solvers._smo import GramDual, MixedGramDual
 from kinsvm.solvers.gram import centre, gram_matrix, scaled_grams
 from kinsvm.solvers.interior import solve_interior
 from kinsvm.solvers.solution import Settings, Solution, Status
@@ -47,16 +47,31 @@ def solve_gram(
     return Solution.judged(settings, **arrays)
 
 
+def solve_mixes(
+    grams: Floats, mixes: Floats, y: Floats, fold_weights: Floats, Cs: Floats, settings: Settings
+) -> Solution:
+    """Fits of shape (mixes, folds, Cs) on weighted sums of `grams`, in one call without the GIL."""
+    n_folds, most_rows = len(fold_weights), int(np.count_nonzero(fold_weights, axis=1).max())
+    dual = MixedGramDual(
+        grams, mixes, n_folds, most_rows, settings.fit_intercept, settings.portable
+    )
+    runs = np.tile(fold_weights, (len(mixes), 1))
+    arrays = dual.solve(y, runs, Cs, settings.tol, settings.max_iter)
+    by_mix = {name: a.reshape(len(mixes), n_folds, *a.shape[1:]) for name, a in arrays.items()}
+    return Solution.judged(settings, **by_mix)
+
+
 class Solver:
     """One matrix, prepared once for any labels, weights and values of C."""
 
     def __init__(self, X: Matrix, settings: Settings) -> None:
         self.settings = settings
-        self._rows = X
+        self._unscaled = X
+        self._scale: Floats | None = None
         self._gram: Floats | None = None
         self._offsets: Floats = np.zeros(X.shape[1])
         if settings.fit_intercept:
-            self._rows, self._offsets = centre(X)
+            self._unscaled, self._offsets = centre(X)
 
     def path(self, y: Floats, weights: Floats, Cs: ArrayLike) -> Solution:
         """One fit for each C, with `coef`; each starts from the next smaller C."""
@@ -71,14 +86,26 @@ class Solver:
         grams = scaled_grams(self._rows, scales) if has_few_rows(self._rows) else None
         for scale in scales:
             solver = copy(self)
-            solver._rows, solver._offsets = scale_columns(self._rows, scale), self._offsets * scale
+            solver._unscaled, solver._scale, solver._offsets = (
+                self._rows,
+                scale,
+                self._offsets * scale,
+            )
             solver._gram = None if grams is None else next(grams)
             yield solver
+
+    @property
+    def _rows(self) -> Matrix:
+        """Scaled at first need, which a Gram matrix may spare them."""
+        if self._scale is not None:
+            self._unscaled, self._scale = scale_columns(self._unscaled, self._scale), None
+        return self._unscaled
 
     def _solve(self, y: Floats, fold_weights: Floats, Cs: ArrayLike, with_coef: bool) -> Solution:
         y = np.ascontiguousarray(y, dtype=float)
         fold_weights = np.ascontiguousarray(fold_weights, dtype=float)
-        ascending, order = np.unique(np.asarray(Cs, dtype=float), return_inverse=True)
+        wanted = np.asarray(Cs, dtype=float).tolist()
+        ascending = np.array(sorted(set(wanted)))
 
         (first, settings), *fallbacks = self._methods()
         best = first(y, fold_weights, ascending, settings, with_coef)
@@ -90,23 +117,24 @@ class Solver:
                 best[fold, unsolved[better]] = again[better]
 
         if self._offsets.any():
+            scaled = self._offsets if self._scale is None else self._offsets * self._scale
             best.intercept[...] -= (
                 best.coef @ self._offsets
                 if with_coef
-                else best.dual_coef @ (self._rows @ self._offsets)
+                else best.dual_coef @ (self._unscaled @ scaled)
             )
-        return best if np.array_equal(ascending, Cs) else best[:, order]
+        return best if ascending.tolist() == wanted else best[:, np.searchsorted(ascending, wanted)]
 
     def _methods(self) -> list[tuple[Method, Settings]]:
-        n_rows, width = self._rows.shape
+        (n_rows, width), few_rows = self._unscaled.shape, has_few_rows(self._unscaled)
         methods: list[tuple[Method, Settings]] = []
         if n_rows <= _AFFORDABLE_ROWS:
             methods.append((self._by_gram, self.settings))
         if width <= _AFFORDABLE_COLUMNS:
             # Its steps are cheap for narrow data, where SMO is at its slowest.
-            place = 0 if not has_few_rows(self._rows) and width**2 < 16 * n_rows else len(methods)
+            place = 0 if not few_rows and width**2 < 16 * n_rows else len(methods)
             methods.insert(place, (self._by_interior_point, self.settings))
-        if not has_few_rows(self._rows):
+        if not few_rows:
             # About as many passes as cost what the next method would.
             passes = min(self.settings.max_iter, max(50, min(n_rows // 20, 200)))
             settings = replace(self.settings, max_iter=passes) if methods else self.settings

@@ -32,15 +32,17 @@ def smoothed_error(margins: Floats, weights: Floats) -> Floats:
 
 
 def candidate_weights(
-    candidates: Candidates, rehearsal: Rehearsal | None, errors: Floats | None, n_labels: float
+    candidates: Candidates,
+    rehearsal: Rehearsal | None,
+    n_labels: float,
+    errors: Floats,
+    n_tested: float,
 ) -> Floats:
-    """Weights of shape (mixes, Cs) that sum to 1. `errors` are the target's, if it has folds."""
+    """Weights of shape (mixes, Cs) that sum to 1. `errors` are the target's, on `n_tested` rows."""
     # Knowing nothing, lean a little toward the candidates that borrow least.
     wary = -np.log1p(100 * candidates.shares[:, -1:]) / 4 + np.zeros(len(candidates.Cs))
     belief = log_softmax(wary) + np.log(_STRANGERS)
     if rehearsal is not None:
         by_task = log_softmax(-_REHEARSAL_TRUST * rehearsal.at(n_labels), axis=(1, 2))
         belief = np.logaddexp(belief, logsumexp(by_task, axis=0))
-    if errors is not None:
-        belief -= _LABEL_TRUST * np.sqrt(n_labels) * errors
-    return softmax(belief)
+    return softmax(belief - _LABEL_TRUST * np.sqrt(n_tested) * errors)

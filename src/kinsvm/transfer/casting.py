@@ -9,10 +9,11 @@ import numpy as np
 from kinsvm.common.arrays import Floats, Ints, Matrix, drop_empty_columns
 from kinsvm.common.parallel import map_jobs
 from kinsvm.common.progress import track
+from kinsvm.linear.folds import stratified_sample
 from kinsvm.transfer.candidates import Candidates, default_candidates
 from kinsvm.transfer.knowledge import Knowledge, Usage
 from kinsvm.transfer.rehearsal import LABEL_COUNTS, Rehearsal, can_play, play
-from kinsvm.transfer.sources import Source, stratified_sample
+from kinsvm.transfer.sources import Source
 from kinsvm.transfer.terms import Terms
 
 if TYPE_CHECKING:

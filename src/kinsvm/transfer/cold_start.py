@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kinsvm.common.arrays import Floats, reciprocal, to_dense
+from kinsvm.common.arrays import Floats, reciprocal
 from kinsvm.common.errors import InputError, listing
 from kinsvm.linear.calibration import fit_temperature
+from kinsvm.linear.folds import stratified_sample
 from kinsvm.linear.training import predicted_codes
 from kinsvm.transfer.casting import MOST_ACTORS, MOST_ROWS
-from kinsvm.transfer.sources import Source, stratified_sample
+from kinsvm.transfer.sources import Source
 from kinsvm.transfer.transfer_svm import TransferSVM
 
 if TYPE_CHECKING:
@@ -39,8 +40,8 @@ def rehearse_cold_start(prior: "Prior", sources: list[Source]) -> ColdStart | No
     for index in rng.permutation(len(actors))[:MOST_ACTORS]:
         source = actors[index]
         rows = stratified_sample(source.codes, 4 * MOST_ROWS, rng)
-        by_direction = to_dense(prior.directions @ source.X[rows].T) + prior._offsets[:, None]
-        scores.append(_normalised(votes * (names != source.name)) @ by_direction)
+        mean = _normalised(votes * (names != source.name))
+        scores.append((source.X[rows] @ (mean @ prior.directions).T + mean @ prior._offsets).T)
         codes.append(
             np.array([classes.index(label) for label in source.labels])[source.codes[rows]]
         )

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from kinsvm.common.arrays import Floats
+from kinsvm.linear.folds import stratified_sample
+from kinsvm.solvers.hinge import solve_mixes
 from kinsvm.solvers.solution import Settings
 from kinsvm.transfer.candidates import Candidates
-from kinsvm.transfer.sources import stratified_sample
 from kinsvm.transfer.terms import Terms
 
 LABEL_COUNTS = (10, 30, 100)
@@ -66,10 +67,9 @@ def play(terms: Terms, y: Floats, candidates: Candidates, rng: np.random.Generat
     averaging = _as_shares(1.0 * (count_of_draw == np.arange(len(counts))[:, None]))
 
     errors = np.full((len(LABEL_COUNTS), len(candidates.mixes), len(candidates.Cs)), np.nan)
-    for index, mix in enumerate(candidates.shares):
-        (fits,) = terms.solve(mix, y[None], train, candidates.Cs, _SETTINGS)
-        wrong = (fits.scores > 0) != (y > 0)
-        errors[: len(counts), index] = averaging @ np.einsum("dcr,dr->dc", wrong, test)
+    fits = solve_mixes(terms.grams, candidates.shares, y, train, candidates.Cs, _SETTINGS)
+    by_draw = np.einsum("mdcr,dr->dmc", (fits.scores > 0) != (y > 0), test)
+    errors[: len(counts)] = np.tensordot(averaging, by_draw, axes=1)
     return errors
 
 

@@ -26,7 +26,7 @@ from kinsvm.solvers.gram import centre
 from kinsvm.solvers.hinge import Solver
 from kinsvm.solvers.solution import Settings
 from kinsvm.transfer.skill import RankTest, rank_test
-from kinsvm.transfer.sources import Source, stratified_sample
+from kinsvm.transfer.sources import Source
 
 TUNING_ROWS = 2000  # a larger source chooses C and shows its skill on a sample
 _PSEUDO_COUNT = 0.25
@@ -54,7 +54,7 @@ def fit_source(source: Source, settings: Settings) -> SourceModels:
         X, np.arange(width), width, source.codes, len(source.labels), np.ones(n_rows), settings
     )
     training = replace(training, groups=source.groups)
-    sample = training if n_rows <= TUNING_ROWS else _sample_of(training)
+    sample = training if n_rows <= TUNING_ROWS else training.sample(TUNING_ROWS)
     variances = column_variances(centre(X)[0], training.weights)
 
     found = search(sample, PAPER_CS)
@@ -77,17 +77,6 @@ def fit_source(source: Source, settings: Settings) -> SourceModels:
         usage=widened(variances[None] * reciprocal(variances.sum())),
         tests=[_test_skill(sample, y, variances) for y in sample.targets],
         convergence=training.convergence,
-    )
-
-
-def _sample_of(training: Training) -> Training:
-    rows = stratified_sample(training.codes, TUNING_ROWS, np.random.default_rng(0))
-    return replace(
-        training,
-        X=training.X[rows],
-        codes=training.codes[rows],
-        weights=training.weights[rows],
-        groups=None if training.groups is None else np.asarray(training.groups)[rows],
     )
 
 
@@ -129,6 +118,8 @@ def _balancing(y: Floats) -> Floats:
 
 
 def _at_columns(rows: Floats, columns: Ints, width: int) -> Matrix:
-    narrow = sparse.csr_array(rows)
-    indices = columns.astype(np.int32 if width < 2**31 else np.int64)[narrow.indices]
-    return sparse.csr_array((narrow.data, indices, narrow.indptr), shape=(len(rows), width))
+    index = np.int32 if max(width, rows.size) < 2**31 else np.int64
+    kept = rows != 0
+    indices = np.broadcast_to(columns.astype(index), rows.shape)[kept]
+    starts = np.r_[0, kept.sum(axis=1).cumsum()].astype(index)
+    return sparse.csr_array((rows[kept], indices, starts), shape=(len(rows), width))

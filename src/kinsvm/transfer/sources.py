@@ -64,14 +64,6 @@ def prepare_sources(
     return sources, features, names
 
 
-def stratified_sample(codes: Ints, most: int, rng: np.random.Generator) -> Ints:
-    """About `most` rows in their order, with classes as near to equal as their sizes allow."""
-    shuffled = rng.permutation(len(codes))
-    by_class = shuffled[np.argsort(codes[shuffled], kind="stable")]
-    rank_in_class = np.arange(len(codes)) - np.searchsorted(codes[by_class], codes[by_class])
-    return np.sort(by_class[np.argsort(rank_in_class, kind="stable")[:most]])
-
-
 def _featurise(features: Any, raw: Any) -> tuple[Any, Matrix]:
     fitted = clone(features)
     if getattr(features, "embeddings", None) is None:

@@ -22,7 +22,7 @@ from kinsvm.common.arrays import (
     to_dense,
 )
 from kinsvm.solvers.gram import centre, scaled_grams
-from kinsvm.solvers.hinge import Solver, solve_gram
+from kinsvm.solvers.hinge import Solver, solve_mixes
 from kinsvm.solvers.solution import Settings, Solution
 from kinsvm.transfer.knowledge import Knowledge
 
@@ -51,8 +51,10 @@ class Terms:
     ) -> list[Solution]:
         """For each target, fits of shape (folds, Cs) on the centred rows."""
         if self.rows.shape[0] <= _GRAM_ROWS:
-            gram = np.tensordot(mix, self._grams, axes=1)
-            return [solve_gram(gram, y, fold_weights, Cs, settings) for y in targets]
+            return [
+                solve_mixes(self.grams, mix[None], y, fold_weights, Cs, settings)[0]
+                for y in targets
+            ]
         blocks = [scale_columns(self.rows, np.sqrt(mix[:-1] @ self.diagonals))]
         if mix[-1]:
             blocks.append(np.sqrt(mix[-1]) * self.projections)
@@ -66,6 +68,13 @@ class Terms:
         return own, dual_by_term[-1] @ self.projections * self.direction_scales
 
     @cached_property
-    def _grams(self) -> Floats:
-        diagonal_terms = scaled_grams(self.rows, np.sqrt(self.diagonals))
-        return np.array([*diagonal_terms, self.projections @ self.projections.T])
+    def grams(self) -> Floats:
+        """Each term's Gram matrix: (terms, rows, rows)."""
+        grams = np.zeros((len(TERMS), len(self.projections), len(self.projections)))
+        used = np.flatnonzero(self.diagonals.any(axis=1))
+        for term, gram in zip(
+            used, scaled_grams(self.rows, np.sqrt(self.diagonals[used])), strict=True
+        ):
+            grams[term] = gram
+        np.matmul(self.projections, self.projections.T, out=grams[-1])
+        return grams

@@ -1,18 +1,17 @@
 """The default estimator: an average of SVMs under regularisers that the sources suggest."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kinsvm.common.arrays import Floats, reciprocal
+from kinsvm.common.arrays import reciprocal
 from kinsvm.common.errors import warn
-from kinsvm.common.progress import track
 from kinsvm.features.text import embedding_columns
 from kinsvm.linear.intercepts import with_fair_intercept
 from kinsvm.linear.search import PAPER_CS, search
 from kinsvm.linear.training import Fit, Training
 from kinsvm.linear.tuned import SelfTuningClassifier
-from kinsvm.transfer.averaging import candidate_weights, margins, smoothed_error
+from kinsvm.transfer.audition import SCREENING_ROWS, audition
 from kinsvm.transfer.candidates import Candidates, default_candidates
 from kinsvm.transfer.knowledge import Knowledge
 from kinsvm.transfer.rehearsal import Rehearsal
@@ -36,7 +35,8 @@ class TransferSVM(SelfTuningClassifier):
     features : transformer, optional
         By default the prior's, with columns added for what is new in these rows.
     cv, prevalence
-        As in `LinearSVMCV`.
+        As in `LinearSVMCV`. Given a count, it stops at the fold by which 300 rows of each class
+        have been tested.
     class_weight, tol, max_iter
         As in `LinearSVM`.
 
@@ -82,10 +82,15 @@ class TransferSVM(SelfTuningClassifier):
         positions = training.alignment.in_prior(training.columns)
         knowledge = Knowledge.of(prior, positions, prior.skill, prior._usage)
         embedded = np.isin(training.columns, embedding_columns(self._featuriser()))
-        terms = Terms(training.X, training.weights, knowledge, embedded)
         candidates, rehearsal = _programme(prior._rehearsal, bool(embedded.any()))
-        fits = _fit_candidates(training, terms, candidates)
-        weights = _weigh(training, fits, candidates, rehearsal)
+        if len(training.codes) > SCREENING_ROWS:
+            sample = training.sample(SCREENING_ROWS)
+            terms = Terms(sample.X, sample.weights, knowledge, embedded)
+            screening = audition(sample, terms, candidates, rehearsal)
+            candidates, rehearsal = screening.finalists(candidates), None
+        terms = Terms(training.X, training.weights, knowledge, embedded)
+        fits = audition(training, terms, candidates, rehearsal)
+        weights = fits.weights
 
         dual_by_mix = np.einsum("mc,mckr->mkr", weights, fits.dual_coef)
         own, borrowed = terms.primal(np.tensordot(candidates.shares.T, dual_by_mix, axes=1))
@@ -111,47 +116,3 @@ def _programme(
             "rehearsal does not apply. For the best accuracy, build both with the same features."
         )
     return default_candidates(embeddings=embeddings), None
-
-
-class _CandidateFits(NamedTuple):
-    """Arrays of shape (mixes, Cs, k, rows), or (mixes, Cs, k), on the centred rows."""
-
-    dual_coef: Floats
-    intercept: Floats
-    scores: Floats
-    held_out: Floats
-
-
-def _fit_candidates(training: Training, terms: Terms, candidates: Candidates) -> _CandidateFits:
-    folds = training.folds
-    folds_then_all = np.vstack([folds.train, training.weights])
-    shape = (len(candidates.mixes), len(candidates.Cs), *training.targets.shape)
-    fits = _CandidateFits(np.empty(shape), np.empty(shape[:-1]), np.empty(shape), np.empty(shape))
-    for index, mix in enumerate(track(candidates.shares, "Fitting")):
-        found = terms.solve(mix, training.targets, folds_then_all, candidates.Cs, training.settings)
-        for target, solution in enumerate(map(training.convergence.watch, found)):
-            fits.dual_coef[index, :, target] = solution.dual_coef[-1]
-            fits.intercept[index, :, target] = solution.intercept[-1]
-            fits.scores[index, :, target] = solution.scores[-1]
-            fits.held_out[index, :, target] = folds.held_out(solution.scores[:-1])
-    return fits
-
-
-def _weigh(
-    training: Training, fits: _CandidateFits, candidates: Candidates, rehearsal: Rehearsal | None
-) -> Floats:
-    """Each candidate's weight, divided by the size of its scores."""
-    tested = training.folds.test.any(axis=0)
-    has_folds = len(set(training.codes[tested])) > 1
-    rows = tested if has_folds else training.weights > 0
-    codes, weights = training.codes[rows], training.weights[rows]
-    leads = margins((fits.held_out if has_folds else fits.scores)[..., rows], codes)
-    by_class = weights / np.bincount(codes, weights)[codes]
-    errors = smoothed_error(leads, by_class) if has_folds else None
-    shares = candidate_weights(candidates, rehearsal, errors, training.weights.sum())
-    if not has_folds:
-        # A soft margin gives up a class's only row, and no fold can show that.
-        right = (leads > 0) @ by_class
-        shares = shares * (right >= right.max() - 1e-9)
-        shares /= shares.sum()
-    return shares * reciprocal(np.average(np.abs(leads), axis=-1, weights=by_class))

@@ -7,7 +7,7 @@ from sklearn.svm import SVC
 
 from kinsvm import InputWarning, LinearSVMCV, Prior, TextFeatures, TransferSVM
 from kinsvm.solvers.solution import Settings
-from kinsvm.transfer import terms
+from kinsvm.transfer import terms, transfer_svm
 from kinsvm.transfer.candidates import Candidates
 from kinsvm.transfer.knowledge import Knowledge
 from tests.families import related_family, reviews
@@ -128,3 +128,12 @@ def test_chance_imbalance_among_the_labels_costs_little():
 
     pools = [draw(30) for _ in range(10)]
     assert error(6, 14) < error(10, 10) + 0.02
+
+
+def test_screening_on_a_sample_keeps_the_accuracy_of_trying_everything(monkeypatch):
+    X, y = draw(400)
+    everything = TransferSVM(PRIOR).fit(X, y)
+    monkeypatch.setattr(transfer_svm, "SCREENING_ROWS", 100)
+    screened = TransferSVM(PRIOR).fit(X, y)
+    assert not np.array_equal(screened.coef_, everything.coef_)
+    assert screened.score(*TEST) == pytest.approx(everything.score(*TEST), abs=0.015)

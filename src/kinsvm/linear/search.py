@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from kinsvm.common.arrays import Floats, column_variances
 from kinsvm.common.parallel import map_threads
@@ -39,7 +38,8 @@ class Search:
         by_fold = self.accuracy.reshape(len(params), -1)
         tested = by_fold if by_fold.size else np.full((len(params), 1), np.nan)
         means = tested.mean(axis=1)
-        ranks = rankdata(-np.nan_to_num(means).round(12), method="min").astype(np.int32)
+        losses = -np.fmax(means, 0).round(12)
+        ranks = 1 + np.searchsorted(np.sort(losses), losses).astype(np.int32)
         estimator.cv_results_ = {
             **{f"param_{name}": np.array([p[name] for p in params]) for name in params[0]},
             "params": params,

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import clone
 
 from kinsvm.common.arrays import Floats, Ints
-from kinsvm.common.parallel import map_jobs
+from kinsvm.common.parallel import map_threads
 from kinsvm.rigorous.selector import RigorousSelector
 
 
@@ -23,12 +23,11 @@ def selection_frequencies(
     procedure = procedures[0 if model.prior_used_ else -1]
     generator = np.random.default_rng(0)
     draws = [_bootstrap_counts(training.codes, groups, generator) for _ in range(n_resamples)]
-    supports = map_jobs(
+    supports = map_threads(
         lambda counts: selection.run([procedure], counts * training.weights)[0][-1].columns,
         draws,
         n_jobs=n_jobs,
         description="Resampling",
-        share_memory=True,
     )
     times = np.bincount(np.concatenate(supports), minlength=training.X.shape[1])
     return training.widen(times / n_resamples)

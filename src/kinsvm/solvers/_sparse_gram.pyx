@@ -15,9 +15,8 @@ def sparse_grams(X, diagonals):
     cdef Py_ssize_t n = X.shape[0], count = weights.shape[1], a, b, k, other, d, column
 
     # X by columns, filled row by row, so that a column holds just the rows so far.
-    counts = np.bincount(X.indices, minlength=X.shape[1])
-    cdef int64_t[::1] first = np.cumsum(counts, dtype=np.int64) - counts
-    cdef int64_t[::1] stop = np.array(first)
+    cdef int64_t[::1] first = np.zeros(X.shape[1] + 1, dtype=np.int64)
+    cdef int64_t[::1] stop = np.empty(X.shape[1], dtype=np.int64)
     cdef int[::1] column_rows = np.empty(len(values), dtype=np.intc)
     cdef double[::1] column_values = np.empty(len(values))
 
@@ -28,6 +27,11 @@ def sparse_grams(X, diagonals):
     cdef double *target
     cdef double value
     with nogil:
+        for k in range(starts[n]):
+            first[columns[k] + 1] += 1
+        for column in range(stop.shape[0]):
+            stop[column] = first[column]
+            first[column + 1] += first[column]
         for a in range(n):
             memset(&sums[0, 0], 0, (a + 1) * count * sizeof(double))
             for k in range(starts[a], starts[a + 1]):

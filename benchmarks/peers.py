@@ -14,8 +14,8 @@ from sklearn.svm import LinearSVC
 
 from kinsvm.common.arrays import Floats, Matrix, stack_columns
 
-# From (C, the peer's own tolerance) to the weights, with the intercept last if there is one.
-Peer = Callable[[float, float], Floats]
+# From (values of C, the peer's own tolerance) to a row of weights for each, with any intercept last.
+Peer = Callable[[Floats, float], Floats]
 
 
 def with_constant(X: Matrix) -> Matrix:
@@ -28,7 +28,7 @@ def linear_svc(X: Matrix, y: Floats, intercept: bool) -> Peer:
         model.fit(X, y)
         return np.append(model.coef_[0], model.intercept_ if intercept else [])
 
-    return fit
+    return lambda Cs, tol: np.array([fit(C, tol) for C in Cs])
 
 
 def liblinear(X: Matrix, y: Floats, intercept: bool) -> Peer:
@@ -41,14 +41,15 @@ def liblinear(X: Matrix, y: Floats, intercept: bool) -> Peer:
         weights = np.ctypeslib.as_array(model.w, shape=(X.shape[1] + intercept,))
         return weights * model.get_labels()[0]
 
-    return fit
+    return lambda Cs, tol: np.array([fit(C, tol) for C in Cs])
 
 
 def rehline(X: Matrix, y: Floats, intercept: bool) -> Peer:
+    """Each C starts from the last, which the other peers cannot do."""
     rows = with_constant(X) if intercept else X
 
-    def fit(C: float, tol: float) -> Floats:
-        model = ReHLine(C=C, tol=tol, U=-C * y[None], V=np.full((1, len(y)), C))
-        return model.fit(rows).coef_
+    def fit(Cs: Floats, tol: float) -> Floats:
+        model = ReHLine(tol=tol, U=-y[None], V=np.ones((1, len(y))), warm_start=True)
+        return np.array([model.set_params(C=C).fit(rows).coef_ for C in Cs])
 
     return fit

@@ -1,6 +1,6 @@
 """kinsvm beside its peers, in one run: interleaved, medians, one thread unless stated.
 
-python -m benchmarks.speed DATA [--cases A B C D E F G] [--rounds N]
+python -m benchmarks.speed DATA [--cases A B C C-soft D E F G start] [--rounds N]
 """
 
 import argparse
@@ -129,7 +129,7 @@ def many_rows(data: Path, Cs: Floats, intercept: bool) -> dict[str, Any]:
         return path.coef, path.intercept
 
     def peer_fit(peer: peers.Peer, tol: float) -> tuple[Floats]:
-        return (np.array([peer(C, tol) for C in Cs]),)
+        return (peer(Cs, tol),)
 
     fits = {
         name: (partial(peer_fit, make(X, y, intercept)), theirs) for name, make in PEERS.items()
@@ -151,9 +151,11 @@ def race_at(
 
 
 @cache
-def calibrated(data: Path, intercept: bool) -> tuple[dict[str, Any], dict[str, float]]:
-    """At C = 1, each peer's loosest tolerance that reaches the gap. Ours certifies it."""
-    entrants = many_rows(data, np.ones(1), intercept)
+def calibrated(
+    data: Path, intercept: bool, Cs: tuple[float, ...] = (1.0,)
+) -> tuple[dict[str, Any], dict[str, float]]:
+    """Each peer's loosest tolerance that reaches the gap at these Cs. Ours certifies it."""
+    entrants = many_rows(data, np.array(Cs), intercept)
     tolerances = {"kinsvm": TARGET_GAP}
     for name in PEERS:
         fit, judge = entrants[name]
@@ -172,6 +174,13 @@ def case_c(data: Path, rounds: int) -> None:
     for intercept in (True, False):
         entrants, tolerances = many_rows(data, PAPER_CS, intercept), calibrated(data, intercept)[1]
         race_at(entrants, tolerances, rounds, f"C. 15 values of C, intercept={intercept}")
+
+
+def case_c_soft(data: Path, rounds: int) -> None:
+    """No peer converges at the paper's largest Cs, so this grid compares equal accuracy."""
+    for intercept in (True, False):
+        title = f"C. 15 values of C from 0.01 to 3, intercept={intercept}"
+        race_at(*calibrated(data, intercept, tuple(np.geomspace(0.01, 3, 15))), rounds, title)
 
 
 def case_d(data: Path, rounds: int) -> None:
@@ -258,6 +267,7 @@ CASES = {
     "A": case_a,
     "B": case_b,
     "C": case_c,
+    "C-soft": case_c_soft,
     "D": case_d,
     "E": case_e,
     "F": case_f,

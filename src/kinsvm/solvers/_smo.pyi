@@ -7,3 +7,14 @@ class GramDual(Dual):
     def __init__(
         self, gram: Floats, most_rows: int, fit_intercept: bool, portable: bool
     ) -> None: ...
+
+class MixedGramDual(GramDual):
+    def __init__(
+        self,
+        terms: Floats,
+        mixes: Floats,
+        n_folds: int,
+        most_rows: int,
+        fit_intercept: bool,
+        portable: bool,
+    ) -> None: ...

@@ -36,6 +36,7 @@ AXES = {
     "rows": [Size(rows=rows) for rows in (200, 2000, 20_000, 200_000)],
     "words": [Size(rows=2000, words=words) for words in (10, 100, 1000)],
     "columns": [Size(columns=columns) for columns in (10**5, 10**6, 10**7)],
+    "few-rows": [Size(rows=rows) for rows in (100, 1000)],
     "sources": [Size(sources=sources) for sources in (10, 100, 1000)],
 }
 
@@ -81,7 +82,7 @@ def main() -> None:
     print("| | from_tasks, s | MB | fit, s | MB | predict, s | MB |")
     with threadpool_limits(1):
         for axis in parser.parse_args().axes:
-            before = None
+            before, unit = None, axis.removeprefix("few-")
             for size in AXES[axis]:
                 now = measure(size)
                 factors = (
@@ -92,7 +93,7 @@ def main() -> None:
                 cells = " | ".join(
                     f"{value:.3g}{factor}" for value, factor in zip(now, factors, strict=True)
                 )
-                print(f"| {getattr(size, axis):,} {axis} | {cells} |", flush=True)
+                print(f"| {getattr(size, unit):,} {unit} | {cells} |", flush=True)
                 before = now
 
 

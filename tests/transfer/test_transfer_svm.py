@@ -41,9 +41,9 @@ def test_no_prior_means_the_plain_tuned_svm(prior):
     np.testing.assert_array_equal(TransferSVM(prior).fit(*DRAWS[0]).coef_, expected)
 
 
-@pytest.mark.parametrize("gram_rows", [1000, 0], ids=["gram", "rows"])
-def test_a_mix_is_the_svm_under_its_explicit_sigma(monkeypatch, gram_rows):
-    monkeypatch.setattr(terms, "_GRAM_ROWS", gram_rows)
+@pytest.mark.parametrize("by_gram", [True, False], ids=["gram", "rows"])
+def test_a_mix_is_the_svm_under_its_explicit_sigma(monkeypatch, by_gram):
+    monkeypatch.setattr(terms, "has_few_rows", lambda X: by_gram)
     X, y = DRAWS[0]
     knowledge = Knowledge.of(PRIOR, np.arange(200), PRIOR.skill, PRIOR._usage)
     built = terms.Terms(X, np.ones(len(y)), knowledge, np.zeros(200, dtype=bool))

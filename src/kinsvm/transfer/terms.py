@@ -22,12 +22,11 @@ from kinsvm.common.arrays import (
     to_dense,
 )
 from kinsvm.solvers.gram import centre, scaled_grams
-from kinsvm.solvers.hinge import Solver, solve_mixes
+from kinsvm.solvers.hinge import Solver, has_few_rows, solve_mixes
 from kinsvm.solvers.solution import Settings, Solution
 from kinsvm.transfer.knowledge import Knowledge
 
 TERMS = ("identity", "relevance", "moments", "embedding", "directions")
-_GRAM_ROWS = 1000
 
 
 class Terms:
@@ -50,7 +49,7 @@ class Terms:
         self, mix: Floats, targets: Floats, fold_weights: Floats, Cs: Floats, settings: Settings
     ) -> list[Solution]:
         """For each target, fits of shape (folds, Cs) on the centred rows."""
-        if self.rows.shape[0] <= _GRAM_ROWS:
+        if has_few_rows(self.rows):
             return [
                 solve_mixes(self.grams, mix[None], y, fold_weights, Cs, settings)[0]
                 for y in targets

@@ -14,7 +14,7 @@ from sklearn.svm import LinearSVC
 
 from kinsvm.common.arrays import Floats, Matrix, stack_columns
 
-# From (values of C, the peer's own tolerance) to a row of weights for each, with any intercept last.
+# From (values of C, its own tolerance) to a row of weights for each, with any intercept last.
 Peer = Callable[[Floats, float], Floats]
 
 

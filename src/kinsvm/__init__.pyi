@@ -30,9 +30,9 @@ from .rigorous.selector import RigorousSelector as RigorousSelector
 from .rigorous.svm import RigorousSVM as RigorousSVM
 from .storage.archive import load as load
 from .storage.archive import save as save
-from .transfer.multitask import MultiTaskSVM as MultiTaskSVM
-
-__version__: str
 from .transfer.moment_svm import MomentSVM as MomentSVM
+from .transfer.multitask import MultiTaskSVM as MultiTaskSVM
 from .transfer.prior import Prior as Prior
 from .transfer.transfer_svm import TransferSVM as TransferSVM
+
+__version__: str

@@ -197,7 +197,7 @@ def changed(array, index, value):
         (LinearSVM(class_weight={"a": 2}), (X, Y), "class_weight names 'a'"),
         (LinearSVM(feature_scale=[1, 2]), (X, Y), "there are 30 features"),
         (LinearSVMCV(Cs=[]), (X, Y), "Cs must be a sequence"),
-        (LinearSVMCV(cv=1), (X, Y), "cv must be a whole number, 2 or more"),
+        (LinearSVMCV(cv=1), (X, Y), "cv must be a whole number of at least 2"),
         (TransferSVM("reviews.prior"), (X, Y), "kinsvm.load"),
     ],
 )

@@ -137,3 +137,9 @@ def test_a_prior_alone_predicts_where_labels_agree():
     tasks["car"] = tasks["car"][0], np.char.upper(tasks["car"][1])
     with pytest.raises(InputError, match="'car' has 'BAD', 'GOOD' and 'dvd' has 'bad', 'good'"):
         Prior.from_tasks(tasks, features=TextFeatures()).classifier()
+
+
+def test_a_warning_points_at_the_callers_line():
+    with pytest.warns(InputWarning, match="all 0") as caught:
+        Prior.from_weights({"empty": [0.0, 0.0], "full": [1.0, 2.0]})
+    assert caught[0].filename == __file__

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import special
 
-from kinsvm.bounds.ranges import check_count, check_probability, check_range
 from kinsvm.common.arrays import Floats, Ints
 from kinsvm.common.errors import InputError
+from kinsvm.common.ranges import check_count, check_probability, check_range
 
 _MOST_LABELS = 2**21
 

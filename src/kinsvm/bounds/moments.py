@@ -10,8 +10,8 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kinsvm.bounds.ranges import check_count, check_positive, check_probability, check_range
 from kinsvm.common.errors import InputError
+from kinsvm.common.ranges import check_count, check_positive, check_probability, check_range
 
 
 def moment_norm_bound(q: float, n_features: int) -> float:

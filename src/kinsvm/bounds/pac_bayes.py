@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from kinsvm.bounds.ranges import check_count, check_probability, check_range
 from kinsvm.common.errors import InputError
+from kinsvm.common.ranges import check_count, check_probability, check_range
 
 
 def kl_inverse(rate: float, budget: float) -> float:

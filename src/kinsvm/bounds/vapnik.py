@@ -2,7 +2,7 @@
 
 import math
 
-from kinsvm.bounds.ranges import check_count, check_positive, check_probability, check_range
+from kinsvm.common.ranges import check_count, check_positive, check_probability, check_range
 
 
 def vc_dimension(H: float, n_features: int, *, radius: float = 1.0) -> int:

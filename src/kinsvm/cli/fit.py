@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import kinsvm
-from kinsvm.cli.options import Jobs, Json, Reading, Sources, with_reading
+from kinsvm.cli.options import Jobs, Json, Reading, Sources, open_prior, with_reading
 from kinsvm.common.errors import InputError, warn
 from kinsvm.common.files import check_outputs
 
@@ -55,7 +55,7 @@ def fit(
 
     check_outputs(output, inputs=[*sources, prior_path, reading.get("label_file")])
     method = method or ("svm" if prior_path is None else "transfer")
-    prior = _open_prior(prior_path, method)
+    prior = _prior_for(prior_path, method)
     data = kinsvm.read(sources, like=prior, **reading)
     task = data.single()
     model = _estimator(method, prior, features=data.features, class_weight=class_weight)
@@ -75,17 +75,14 @@ def fit(
         show(*fit_blocks(summary))
 
 
-def _open_prior(path: Path | None, method: Method) -> Any:
+def _prior_for(path: Path | None, method: Method) -> Any:
     if method in ("svm", "rigorous"):
         if path is not None:
             warn(f"--method {method} learns from the labelled rows alone: {path} is not used.")
         return None
     if path is None:
         raise InputError(f"--method {method} needs --prior. Make one with 'kinsvm prior'.")
-    prior = kinsvm.load(path)
-    if not isinstance(prior, kinsvm.Prior):
-        raise InputError(f"{path} is a model, but --prior takes a file from 'kinsvm prior'.")
-    return prior
+    return open_prior(path)
 
 
 def _estimator(method: Method, prior: Any, **options: Any) -> Any:

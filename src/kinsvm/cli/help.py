@@ -6,13 +6,15 @@ from typer.core import TyperCommand, TyperGroup
 
 
 class _PlainHelp:
-    """Newer Typers put `<bool>` beside a switch, as if it took a value, and braces in the usage."""
+    """Newer Typers put Python types beside switches and arguments, and braces in the usage."""
 
     def get_params(self, ctx: Any) -> list[Any]:
         parameters: list[Any] = super().get_params(ctx)  # type: ignore[misc]
         for parameter in parameters:
             if getattr(parameter, "is_flag", False):
                 parameter.metavar = ""
+            elif parameter.param_type_name == "argument":
+                parameter.display_type_rich = lambda ctx: None
         return parameters
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:

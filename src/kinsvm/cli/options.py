@@ -8,6 +8,9 @@ from typing import Annotated, Any, TypeAlias
 
 import typer
 
+import kinsvm
+from kinsvm.common.errors import InputError
+
 Sources = Annotated[
     list[Path],
     typer.Argument(metavar="DATA", help="Data files or folders; - is standard input."),
@@ -64,6 +67,14 @@ _PANELS = {
 }
 # For a command that reads rows for a finished model.
 FIXED_BY_MODEL = ("categories", "columns", *_FEATURE_FLAGS)
+
+
+def open_prior(path: Path) -> "kinsvm.Prior":
+    """The value of `--prior`."""
+    prior = kinsvm.load(path)
+    if not isinstance(prior, kinsvm.Prior):
+        raise InputError(f"{path} is a model, but --prior takes a file from 'kinsvm prior'.")
+    return prior
 
 
 def with_reading(*, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:

@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 import kinsvm
-from kinsvm.cli.options import Jobs, Json, Reading, Sources, with_reading
-from kinsvm.common.errors import InputError
+from kinsvm.cli.options import Jobs, Json, Reading, Sources, open_prior, with_reading
 from kinsvm.common.files import check_outputs, write_atomically
 
 
@@ -72,9 +71,7 @@ def select(
     from kinsvm.report.terminal import show, show_json
 
     check_outputs(output, curve, report, inputs=[*sources, prior_path, reading.get("label_file")])
-    prior = None if prior_path is None else kinsvm.load(prior_path)
-    if prior is not None and not hasattr(prior, "moments"):
-        raise InputError(f"{prior_path} is a model, but --prior takes a file from 'kinsvm prior'.")
+    prior = None if prior_path is None else open_prior(prior_path)
     data = kinsvm.read(sources, like=prior, **reading)
     task = data.single()
     selector = kinsvm.RigorousSelector(

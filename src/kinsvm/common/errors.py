@@ -1,8 +1,11 @@
 """How kinsvm says that something is wrong with its input."""
 
 import importlib
+import sys
 import warnings
 from collections.abc import Iterable
+from itertools import takewhile
+from traceback import walk_stack
 from types import ModuleType
 
 
@@ -15,7 +18,10 @@ class InputWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, InputWarning, stacklevel=3)
+    """Warn at the user's own line, however deep in kinsvm the cause was found."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
+    depth = len(list(takewhile(lambda module: module.startswith("kinsvm."), modules)))
+    warnings.warn(message, InputWarning, stacklevel=depth + 1)
 
 
 def listing(names: Iterable[object], limit: int = 5) -> str:

@@ -14,8 +14,8 @@ from sklearn.base import clone
 from kinsvm.common.arrays import Floats, squared
 from kinsvm.common.errors import InputError, InputWarning, warn
 from kinsvm.common.progress import track
+from kinsvm.common.ranges import check_count
 from kinsvm.evaluation.outer import assess
-from kinsvm.linear.validation import check_count
 from kinsvm.rigorous.selector import RigorousSelector
 from kinsvm.rigorous.stability import selection_frequencies
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kinsvm.bounds.ranges import check_count, check_range
 from kinsvm.common._scan import fingerprint_rows
 from kinsvm.common.arrays import Bools, Floats, Ints
 from kinsvm.common.errors import InputError, listing
+from kinsvm.common.ranges import check_count, check_range
 from kinsvm.evaluation.metrics import class_scores, model_scores
 from kinsvm.evaluation.seen import already_labelled, as_classifier
 

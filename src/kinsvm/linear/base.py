@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from kinsvm.common.arrays import Floats, Matrix, drop_empty_columns
 from kinsvm.common.errors import warn
 from kinsvm.common.parallel import single_threaded_blas
+from kinsvm.common.ranges import check_count, check_number
 from kinsvm.linear.alignment import (
     Alignment,
     Names,
@@ -23,10 +24,8 @@ from kinsvm.linear.alignment import (
 from kinsvm.linear.training import Fit, Training, predicted_codes
 from kinsvm.linear.validation import (
     as_input_error,
-    check_count,
     check_labels,
     check_matrix,
-    check_number,
     check_sample_weight,
     weigh_classes,
 )

@@ -9,7 +9,8 @@ from sklearn.model_selection import StratifiedGroupKFold, check_cv
 
 from kinsvm.common.arrays import Bools, Floats, Ints
 from kinsvm.common.errors import InputError
-from kinsvm.linear.validation import as_input_error, check_count
+from kinsvm.common.ranges import check_count
+from kinsvm.linear.validation import as_input_error
 
 
 @dataclass(frozen=True)

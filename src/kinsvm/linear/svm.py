@@ -5,11 +5,12 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from kinsvm.common.arrays import Floats, scale_columns
+from kinsvm.common.ranges import check_number
 from kinsvm.linear.base import LinearClassifier
 from kinsvm.linear.search import PAPER_CS, fit_fixed, search
 from kinsvm.linear.training import Fit, Training
 from kinsvm.linear.tuned import SelfTuningClassifier
-from kinsvm.linear.validation import check_feature_scale, check_grid, check_number
+from kinsvm.linear.validation import check_feature_scale, check_grid
 from kinsvm.solvers.hinge import Solver
 
 

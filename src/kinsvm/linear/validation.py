@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -13,9 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from kinsvm.common.arrays import Floats, Ints, Matrix
 from kinsvm.common.errors import InputError, listing
-
-# The solvers square values and then square the result.
-LARGEST_VALUE = 1e30
+from kinsvm.common.ranges import LARGEST_VALUE, check_number
 
 
 @contextmanager
@@ -128,21 +125,6 @@ def weigh_classes(class_weight: Any, classes: NDArray[Any], codes: Ints, weights
             f"{listing(classes[totals * factors > 0])}."
         )
     return weights * factors[codes]
-
-
-def check_number(name: str, value: Any, *, zero: bool = False) -> float:
-    """A finite number above 0, or from 0 on."""
-    is_number = isinstance(value, Real) and float(value) < LARGEST_VALUE
-    if not is_number or value < 0 or (value == 0 and not zero):
-        wanted = "0 or more" if zero else "above 0"
-        raise InputError(f"{name} must be a finite number, {wanted}, not {value!r}.")
-    return float(value)
-
-
-def check_count(name: str, value: Any, *, least: int = 1) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
 
 
 def check_grid(name: str, values: Any, *, zero: bool = False) -> Floats:

@@ -12,9 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 from kinsvm.bounds import vc_dimension
 from kinsvm.common.arrays import Bools, Floats, Matrix
 from kinsvm.common.errors import InputError, listing, warn
+from kinsvm.common.ranges import check_count, check_number
 from kinsvm.linear.training import Fit, Training, predicted_codes
 from kinsvm.linear.tuned import SelfTuningClassifier
-from kinsvm.linear.validation import check_count, check_matrix, check_number
+from kinsvm.linear.validation import check_matrix
 from kinsvm.rigorous.relevance import prior_gains
 from kinsvm.rigorous.rounds import METHODS, Procedure
 from kinsvm.rigorous.selection import Model

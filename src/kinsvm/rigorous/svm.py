@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from kinsvm.bounds import srm_score, vc_dimension
 from kinsvm.common.arrays import Floats, scale_columns
 from kinsvm.common.errors import InputError
+from kinsvm.common.ranges import check_number
 from kinsvm.linear.search import Search
 from kinsvm.linear.training import Fit, Training, predicted_codes
 from kinsvm.linear.tuned import SelfTuningClassifier
-from kinsvm.linear.validation import check_feature_scale, check_number
+from kinsvm.linear.validation import check_feature_scale
 from kinsvm.solvers.ball import BallSolution, BallSolver, enclosing_radius
 
 # Bi and Vapnik take 10 to 20% of the rows.

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from kinsvm.common.arrays import Floats, Matrix, scale_rows, stack_columns, to_dense
-from kinsvm.solvers.solution import Settings
+from kinsvm.solvers.solution import Settings, balanced
 
 MAX_STEPS = 100
 
@@ -55,7 +55,7 @@ def solve_interior(
         for point in islice(_central_path(A, penalised, c), min(settings.max_iter, MAX_STEPS)):
             steps += 1
             alpha = np.minimum(point.alpha, c)
-            alpha = _balanced(alpha, signs) if fit_intercept else alpha
+            alpha = balanced(alpha, signs) if fit_intercept else alpha
             upper = penalised @ point.model**2 / 2 + c @ np.maximum(1 - A @ point.model, 0)
             lower = alpha.sum() - penalised @ (A.T @ alpha) ** 2 / 2
             if upper < primal:
@@ -114,9 +114,3 @@ class _NewtonSystem:
             surplus_pull - surplus / alpha * change,
             slack_pull + slack / eta * change,
         )
-
-
-def _balanced(alpha: Floats, signs: Floats) -> Floats:
-    """α with the heavier class scaled down until y·α = 0."""
-    positive, negative = alpha[signs > 0].sum(), alpha[signs < 0].sum()
-    return alpha * min(positive, negative) / np.where(signs > 0, positive, negative)

@@ -37,7 +37,7 @@ from kinsvm.common.arrays import (
     stack_rows,
 )
 from kinsvm.solvers.conic import Point, Restricted
-from kinsvm.solvers.solution import Settings
+from kinsvm.solvers.solution import Settings, balanced
 
 # Each working set is solved only as far as it takes to find a feature that it lacks.
 _PRICING_TOLERANCES = (3e-2, 1e-3, 1e-5)
@@ -145,7 +145,7 @@ class JointProblem:
         usable = np.flatnonzero(terms.caps)
         if len(usable) <= 2 * _FIRST_SIZE:
             return usable
-        value = ((_balanced(terms.weights, y) * y) @ self.X * terms.gains) ** 2
+        value = ((balanced(terms.weights, y) * y) @ self.X * terms.gains) ** 2
         price = terms.costs + terms.loads + terms.weights @ self.squares / terms.weights.sum()
         return usable[_largest(value[usable] / price[usable], _FIRST_SIZE)]
 
@@ -160,7 +160,7 @@ class JointProblem:
 
     def _price(self, y: Floats, terms: Terms, point: Point) -> _Prices:
         alpha, beta, lam = (
-            _balanced(np.minimum(point.alpha, terms.weights), y),
+            balanced(np.minimum(point.alpha, terms.weights), y),
             point.beta,
             point.lam,
         )
@@ -186,7 +186,7 @@ class JointProblem:
 
     def _constant(self, y: Floats, terms: Terms) -> JointSolution:
         """With no usable feature, or one class, the best model names the heavier class."""
-        loss = float(_balanced(terms.weights, y).sum())
+        loss = float(balanced(terms.weights, y).sum())
         none, intercept = np.empty(0, np.intp), float(np.sign(terms.weights @ y))
         return JointSolution(none, np.empty(0), np.empty(0), intercept, loss, loss, none, 0)
 
@@ -198,13 +198,6 @@ def column_peaks(X: Matrix) -> Floats:
     peaks = np.zeros(X.shape[1])
     np.maximum.at(peaks, X.indices, np.abs(X.data))
     return peaks
-
-
-def _balanced(alpha: Floats, y: Floats) -> Floats:
-    """α with the heavier class scaled down, so that y·α = 0."""
-    side = (y > 0).astype(np.intp)
-    totals = np.bincount(side, alpha, minlength=2).astype(float)
-    return alpha * (totals.min() * reciprocal(totals))[side]
 
 
 def _entering(worth: Floats, working: Ints, tol: float) -> Ints:

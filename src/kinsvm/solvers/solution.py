@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from kinsvm.common.arrays import Floats, Ints
+from kinsvm.common.arrays import Floats, Ints, reciprocal
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,13 @@ class Solution:
     def __setitem__(self, index: Any, other: Self) -> None:
         for field in fields(self):
             getattr(self, field.name)[index] = getattr(other, field.name)
+
+
+def balanced(alpha: Floats, y: Floats) -> Floats:
+    """α with the heavier class scaled down, so that y·α = 0, as a dual bound needs."""
+    side = (y > 0).astype(np.intp)
+    totals = np.bincount(side, alpha, minlength=2).astype(float)
+    return alpha * (totals.min() * reciprocal(totals))[side]
 
 
 def _relative_gap(primal: Floats, dual: Floats) -> Floats:

@@ -17,6 +17,7 @@ from scipy import sparse
 
 from kinsvm.common.arrays import Bools, Floats, Matrix, drop_empty_columns, stack_rows
 from kinsvm.common.errors import listing, warn
+from kinsvm.common.ranges import check_number
 from kinsvm.common.rows import count_rows, join_rows
 from kinsvm.common.task import Task, Tasks, as_tasks
 from kinsvm.linear.base import LinearClassifier
@@ -24,7 +25,6 @@ from kinsvm.linear.training import Fit, Training
 from kinsvm.linear.validation import (
     as_input_error,
     check_labels,
-    check_number,
     check_sample_weight,
     weigh_classes,
 )

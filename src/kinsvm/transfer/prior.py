@@ -19,10 +19,11 @@ from kinsvm.common.arrays import (
     take_columns,
 )
 from kinsvm.common.errors import InputError, listing, warn
+from kinsvm.common.ranges import check_number
 from kinsvm.common.task import Tasks, as_tasks
 from kinsvm.features.text import embedding_columns
 from kinsvm.linear.alignment import Alignment, Names, names_out
-from kinsvm.linear.validation import as_input_error, check_matrix, check_number
+from kinsvm.linear.validation import as_input_error, check_matrix
 from kinsvm.transfer import casting
 from kinsvm.transfer.cold_start import ColdStart, mean_model, rehearse_cold_start
 from kinsvm.transfer.knowledge import Usage

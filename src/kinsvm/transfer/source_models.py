@@ -29,6 +29,7 @@ from kinsvm.transfer.skill import RankTest, rank_test
 from kinsvm.transfer.sources import Source
 
 TUNING_ROWS = 2000  # a larger source chooses C and shows its skill on a sample
+_TUNING_NON_ZEROS = 1_000_000  # long sparse rows shrink that sample, by half at most
 _PSEUDO_COUNT = 0.25
 
 
@@ -54,13 +55,14 @@ def fit_source(source: Source, settings: Settings) -> SourceModels:
         X, np.arange(width), width, source.codes, len(source.labels), np.ones(n_rows), settings
     )
     training = replace(training, groups=source.groups)
-    sample = training if n_rows <= TUNING_ROWS else training.sample(TUNING_ROWS)
+    n_tuning = _tuning_rows(X)
+    sample = training if n_rows <= n_tuning else training.sample(n_tuning)
     variances = column_variances(centre(X)[0], training.weights)
 
     found = search(sample, PAPER_CS)
     weights = found.fit.coef
     if sample is not training:
-        C = PAPER_CS[found.best[1]] * np.sqrt(TUNING_ROWS / n_rows)
+        C = PAPER_CS[found.best[1]] * np.sqrt(n_tuning / n_rows)
         weights = fit_fixed(training, training.solver, C, training.weights).coef
 
     fits = [_fit_direction(training, y, variances) for y in training.targets]
@@ -78,6 +80,13 @@ def fit_source(source: Source, settings: Settings) -> SourceModels:
         tests=[_test_skill(sample, y, variances) for y in sample.targets],
         convergence=training.convergence,
     )
+
+
+def _tuning_rows(X: Matrix) -> int:
+    if not sparse.issparse(X):
+        return TUNING_ROWS
+    affordable = _TUNING_NON_ZEROS * X.shape[0] / max(X.nnz, 1)
+    return int(np.clip(affordable, TUNING_ROWS // 2, TUNING_ROWS))
 
 
 def _fit_direction(training: Training, y: Floats, variances: Floats) -> tuple[Floats, float]:

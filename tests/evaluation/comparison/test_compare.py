@@ -166,7 +166,7 @@ def test_a_small_task_is_left_out_where_it_is_too_small():
     ("options", "message"),
     [
         ({"labels": 800}, "fewer labels"),
-        ({"labels": [1]}, "2 or more"),
+        ({"labels": [1]}, "at least 2"),
         ({"labels": []}, "at least one"),
         ({"protocol": "split", "labels": 20}, "takes no labels"),
         ({"methods": ["svn"]}, "no method 'svn'"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from kinsvm.common.arrays import Ints
 from kinsvm.common.errors import InputError
-from kinsvm.linear.validation import check_count, check_number
+from kinsvm.common.ranges import check_count, check_number
 
 _ATTEMPTS = 50  # with groups or rare classes, a random split may leave a class out
 

@@ -2,11 +2,11 @@
 
 from typing import Any, overload
 
+from kinsvm.common.ranges import check_count
 from kinsvm.evaluation.explanation.model import ModelExplanation, explain_model
 from kinsvm.evaluation.explanation.prior import PriorExplanation, explain_prior
 from kinsvm.evaluation.explanation.weights import as_linear_model
 from kinsvm.linear.base import LinearClassifier
-from kinsvm.linear.validation import check_count
 from kinsvm.transfer.prior import Prior
 
 

@@ -7,12 +7,12 @@ import polars as pl
 from scipy import sparse
 
 from kinsvm.common.arrays import Ints, Matrix
+from kinsvm.common.ranges import check_count
 from kinsvm.common.rows import count_rows
 from kinsvm.evaluation.explanation.weights import as_linear_model, names_at
 from kinsvm.features.text import embedding_columns
 from kinsvm.linear.base import LinearClassifier
 from kinsvm.linear.training import predicted_codes
-from kinsvm.linear.validation import check_count
 
 _EMBEDDING = -1  # all its columns count as one feature
 _ENTRIES_AT_ONCE = 2**20

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.special import softmax
+from scipy.special import ndtr, softmax
 from sklearn.metrics import fbeta_score, log_loss, make_scorer, recall_score
 from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsRestClassifier
@@ -77,3 +77,21 @@ def test_one_vs_rest_tags_raw_text():
     tags = np.array([["fine" in text, "late" in text] for text in texts])
     tagger = OneVsRestClassifier(TransferSVM(prior)).fit(texts, tags)
     assert tagger.predict(["fine but late", "awful early"]).tolist() == [[1, 1], [0, 0]]
+
+
+@pytest.mark.parametrize("distance", [0.5, 1.0, 1.5])
+def test_a_true_forecast_brings_few_labels_nearer_the_true_temperature(distance):
+    rng, codes, error = np.random.default_rng(0), np.arange(20) % 2, ndtr(-distance)
+    draws = rng.normal(distance * (2 * codes - 1), size=(100, 1, 20))  # log-odds: 2·distance·score
+
+    def miss(forecast):
+        found = np.array([fit_temperature(s, codes, np.ones(20), forecast) for s in draws])
+        return np.mean(np.log(found * 2 * distance) ** 2)
+
+    assert miss(error) < miss(None)
+
+
+def test_many_labels_overrule_a_wrong_forecast():
+    codes = np.arange(2000) % 2
+    scores = np.random.default_rng(0).normal(0.25 * (2 * codes - 1))[None]
+    assert fit_temperature(scores, codes, np.ones(2000), 0.01) == pytest.approx(2, rel=0.2)

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kinsvm.common.arrays import Floats, Matrix, drop_empty_columns
-from kinsvm.common.errors import warn
+from kinsvm.common.errors import InputError, listing, warn
 from kinsvm.common.parallel import single_threaded_blas
 from kinsvm.common.ranges import check_count, check_number
 from kinsvm.linear.alignment import (
@@ -152,10 +152,23 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
             return check_matrix(X)
         with as_input_error():
             if hasattr(X, "columns"):  # a wrong name says more than what it leads to
-                validate_data(self, X, reset=reset, skip_check_array=True)
+                self._check_columns(X, reset=reset)
                 return check_matrix(X)
             matrix = check_matrix(X)
             return validate_data(self, matrix, reset=reset, skip_check_array=True)
+
+    def _check_columns(self, frame: Any, *, reset: bool) -> None:
+        """Older scikit-learns do not see the names in newer Polars frames, so compare them here."""
+        names, fitted = list(frame.columns), list(getattr(self, "feature_names_in_", ()))
+        if names == fitted and not reset:
+            return
+        validate_data(self, frame, reset=reset, skip_check_array=True)
+        if not all(type(name) is str for name in names):
+            return
+        if reset:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        elif fitted:
+            raise InputError(f"The columns must be those of fit, in order: {listing(fitted)}.")
 
     def __sklearn_is_fitted__(self) -> bool:
         return "coef_" in vars(self)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
+from scipy.special import log_softmax, ndtri, softmax
 
 from kinsvm.common.arrays import Floats, Ints
 from kinsvm.common.errors import InputError, listing
@@ -14,6 +14,8 @@ from kinsvm.common.errors import InputError, listing
 _SHARPNESS = np.geomspace(0.02, 30, 48)  # 1 / temperature, for scores of unit mean size
 # Before any label, the log sharpness is normal around that of a middling classifier.
 _USUAL_SHARPNESS, _LOG_SPREAD = 1.3, 0.7
+# A rehearsal's forecast narrows that, unless the task is unlike those rehearsed.
+_FORECAST_SPREAD, _UNLIKE = 0.3, 0.2
 # Out-of-fold scores chose the model, so their margins are too wide, by about this many standard
 # errors of their mean.
 _OPTIMISM = 0.6
@@ -24,7 +26,9 @@ def probabilities(scores: Floats, temperature: float) -> Floats:
     return softmax(_logits(scores) / temperature, axis=0).T
 
 
-def fit_temperature(held_out: Floats, codes: Ints, weights: Floats) -> float:
+def fit_temperature(
+    held_out: Floats, codes: Ints, weights: Floats, forecast_error: float | None = None
+) -> float:
     """The posterior mean of the log temperature, under a prior that matters for few labels."""
     tested = ~np.isnan(held_out).any(axis=0)
     if not tested.any():
@@ -39,8 +43,23 @@ def fit_temperature(held_out: Floats, codes: Ints, weights: Floats) -> float:
     batches = np.array_split(_SHARPNESS, min(len(_SHARPNESS), 1 + behind.size // 1000))
     totals = [np.log(np.exp(s[:, None, None] * behind).sum(axis=1)) @ weights for s in batches]
     likelihood = _SHARPNESS * own - np.concatenate(totals)
-    belief = -((np.log(_SHARPNESS / _USUAL_SHARPNESS) / _LOG_SPREAD) ** 2) / 2
+    belief = _log_normal(_USUAL_SHARPNESS, _LOG_SPREAD)
+    if forecast_error is not None:
+        forecast = _log_normal(_sharpness_at(forecast_error), _FORECAST_SPREAD)
+        belief = np.logaddexp(belief + np.log(_UNLIKE), forecast + np.log(1 - _UNLIKE))
     return size / float(np.exp(softmax(likelihood + belief) @ np.log(_SHARPNESS)))
+
+
+def _log_normal(centre: float, spread: float) -> Floats:
+    return log_softmax(-((np.log(_SHARPNESS / centre) / spread) ** 2) / 2)
+
+
+def _sharpness_at(error: float) -> float:
+    """The mean size of the log-odds between two Gaussian classes with this Bayes error."""
+    error = np.clip(error, 1e-3, 0.48)
+    distance = -ndtri(error)  # of each mean from the boundary
+    mean_size = np.sqrt(2 / np.pi) * np.exp(-(distance**2) / 2) + distance * (1 - 2 * error)
+    return float(2 * distance * mean_size)
 
 
 def _without_optimism(logits: Floats, codes: Ints, weights: Floats) -> Floats:

@@ -117,12 +117,14 @@ class Fit:
 
     `held_out` (k, n_rows) holds out-of-fold scores on the model's own scale, NaN for rows that no
     fold tested. `class_shares` are those that the intercept assumes, if not the training rows'.
+    `forecast_error` is the balanced error that related tasks met with as many labels.
     """
 
     coef: Floats
     intercept: Floats
     held_out: Floats | None = None
     class_shares: Floats | None = None
+    forecast_error: float | None = None
 
 
 def one_vs_rest(codes: Ints, n_classes: int) -> Floats:

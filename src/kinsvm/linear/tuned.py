@@ -41,7 +41,7 @@ class SelfTuningClassifier(LinearClassifier):
         self.temperature_ = (
             1.0
             if fit.held_out is None
-            else fit_temperature(fit.held_out, training.codes, training.weights)
+            else fit_temperature(fit.held_out, training.codes, training.weights, fit.forecast_error)
         )
         self._prevalence_offset()  # a bad value should fail here, and not at prediction
         return self

@@ -32,6 +32,9 @@ class Rehearsal:
         """Errors of shape (tasks, mixes, Cs), interpolated in the logarithm of the count."""
         return np.array([self._interpolate(errors, n_labels) for errors in self.errors])
 
+    def best_error(self, n_labels: float) -> float:
+        return float(self.at(n_labels).mean(axis=0).min())
+
     def forecast(self) -> list[tuple[int, float, float]]:
         """For each label count: the mean error of the best plain candidate, and of the best one."""
         rows = []

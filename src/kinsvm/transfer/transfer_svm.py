@@ -1,5 +1,6 @@
 """The default estimator: an average of SVMs under regularisers that the sources suggest."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -101,7 +102,10 @@ class TransferSVM(SelfTuningClassifier):
         centring = coef[:, training.columns] @ terms.offsets
         intercept = np.tensordot(weights, fits.intercept) - centring
         average = Fit(coef, intercept, np.tensordot(weights, fits.held_out))
-        return with_fair_intercept(average, training)
+        fair = with_fair_intercept(average, training)
+        if rehearsal is None or training.n_classes > 2:
+            return fair
+        return replace(fair, forecast_error=rehearsal.best_error(training.weights.sum()))
 
 
 def _programme(

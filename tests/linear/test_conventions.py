@@ -204,3 +204,12 @@ def changed(array, index, value):
 def test_bad_input_names_its_cause(estimator, arguments, message):
     with pytest.raises(InputError, match=message):
         estimator.fit(*arguments)
+
+
+def test_a_polars_frame_is_held_to_the_columns_of_fit():
+    frame = pl.DataFrame(np.eye(4, 2), schema=["a", "b"])
+    model = LinearSVM().fit(frame, [0, 1, 0, 1])
+    with pytest.raises(InputError, match="missing: 'b'"):
+        model.predict(frame.rename({"b": "c"}))
+    with pytest.raises(InputError, match="in order: 'a', 'b'"):
+        model.predict(frame.select("b", "a"))

@@ -160,15 +160,16 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
     def _check_columns(self, frame: Any, *, reset: bool) -> None:
         """Older scikit-learns do not see the names in newer Polars frames, so compare them here."""
         names, fitted = list(frame.columns), list(getattr(self, "feature_names_in_", ()))
-        if names == fitted and not reset:
-            return
-        validate_data(self, frame, reset=reset, skip_check_array=True)
-        if not all(type(name) is str for name in names):
-            return
-        if reset:
-            self.feature_names_in_ = np.array(names, dtype=object)
-        elif fitted:
-            raise InputError(f"The columns must be those of fit, in order: {listing(fitted)}.")
+        if not fitted or hasattr(frame, "iloc"):
+            validate_data(self, frame, reset=reset, skip_check_array=True)
+            if reset and all(type(name) is str for name in names):
+                self.feature_names_in_ = np.array(names, dtype=object)
+        elif missing := sorted(set(fitted) - set(names)):
+            raise InputError(
+                f"These columns were there in fit, and are missing: {listing(missing)}."
+            )
+        elif names != fitted:
+            raise InputError(f"The columns must be just those of fit, in order: {listing(fitted)}.")
 
     def __sklearn_is_fitted__(self) -> bool:
         return "coef_" in vars(self)

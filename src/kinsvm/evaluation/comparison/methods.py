@@ -65,8 +65,9 @@ def _forest(target: Target, draw: Draw) -> Floats:
 def _embeddings(target: Target, draw: Draw) -> Floats:
     """Logistic regression on the sentence embeddings alone. C suits vectors of unit norm."""
     X, test = (to_dense(target.X[rows][:, target.embedded]) for rows in (draw.train, draw.test))
-    model = LogisticRegression(C=10, class_weight=target.class_weight, max_iter=1000)
-    return model.fit(X, target.y[draw.train]).decision_function(test)
+    model = LogisticRegression(class_weight=target.class_weight, max_iter=1000)
+    costs = np.full(len(X), 10.0)  # C = 10, in a way that every version of scikit-learn takes
+    return model.fit(X, target.y[draw.train], sample_weight=costs).decision_function(test)
 
 
 def _classifier(template: Any, target: Target, draw: Draw) -> Floats:

@@ -10,3 +10,8 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("the real data sets are not beside the checkout")
     return folder
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold a time stamp, and parallel workers must agree on every test's name."""
+    return argname if isinstance(val, bytes) else None

@@ -138,13 +138,16 @@ def test_centring_leaves_sparse_columns_sparse():
     np.testing.assert_allclose(centred.toarray() + offsets, X)
 
 
-def test_near_duplicates_with_opposite_labels_do_not_stall_coordinate_descent():
+@pytest.mark.parametrize("intercept", [True, False])
+def test_near_duplicates_with_opposite_labels_do_not_stall_coordinate_descent(intercept):
     X, y, weights = noisy_problem(600, 3000, density=0.01)
     X[:5], y[:5] = X[5:10], -y[5:10]
     X[:5, -5:] += 0.01 * np.eye(5)
-    settings, Cs = Settings(tol=1e-3), np.array([1.0, 1e4])
+    settings, Cs = Settings(fit_intercept=intercept, tol=1e-3), np.array([1.0, 1e4])
     found = Solver(sparse.csr_array(X), settings)._by_coordinates(
         y, weights[None], Cs, settings, True
     )
-    exact = Solver(X, Settings(tol=1e-8)).path(y, weights, Cs)
+    exact = Solver(X, Settings(fit_intercept=intercept, tol=1e-8)).path(y, weights, Cs)
     np.testing.assert_allclose(found.primal[0], exact.primal, rtol=1e-3)
+    # The gap is a certificate only while w is the sum of rows that β says.
+    np.testing.assert_allclose(found.coef[0], found.dual_coef[0] @ X, atol=1e-9)

@@ -7,7 +7,8 @@ One β_i at a time is set to its optimum, in random order, skipping rows that si
 Lagrangian for Σβ = 0, whose multiplier b is the unpenalised intercept; ρ = 0 leaves it out.
 
 Single steps crawl where rows nearly cancel, as near-duplicates with opposite labels do at a large
-C. When progress is slow, the rows that moved most are solved together on their Gram matrix.
+C. When progress is slow, the rows that moved most are solved together on their Gram matrix. That
+block and the other rows then zigzag, which a line search along their joint movement cuts short.
 """
 
 import numpy as np
@@ -23,7 +24,8 @@ from kinsvm.solvers.kernels cimport FAR, prefetch
 from kinsvm.solvers._smo import GramDual
 
 cdef double RELAXATION = 1.3  # stepping past each optimum saves sweeps, as it does in SOR
-cdef int SWEEPS_BETWEEN_CHECKS = 12  # shrinking can be wrong, and only a check finds out
+cdef double LONGEST_STEP = 20
+cdef int SWEEPS_BETWEEN_CHECKS = 8  # shrinking can be wrong, and only a check finds out
 
 
 cdef class RowDual(Dual):
@@ -37,12 +39,16 @@ cdef class RowDual(Dual):
     cdef int[::1] active
     cdef int n_active
     cdef double rho, imbalance          # imbalance = Σβ
-    cdef double residual, worst         # the sum and the largest of the violations of optimality
+    cdef double residual                # the sum of the violations of optimality
+    cdef int n_violations
     cdef uint64_t random_state
 
     cdef Dual block                     # the problem on the rows that moved most
     cdef double[:, ::1] block_gram
-    cdef double[::1] moved, scattered
+    cdef double[::1] moved
+    cdef double[::1] scattered          # room for a sum of rows; zero between uses
+    cdef double[::1] anchor             # β before the last line search
+    cdef bint anchored
 
     def __init__(self, X, bint fit_intercept, bint portable):
         super().__init__(X.shape[0], fit_intercept, portable)
@@ -59,11 +65,12 @@ cdef class RowDual(Dual):
         self.active = np.zeros(self.n_rows, dtype=np.intc)
         self.row_norms2 = np.zeros(self.n_rows)
         # Its Gram matrix costs as much as a few sweeps.
-        block_size = min(self.n_rows, int(2.5 * sqrt(self.n_rows)), 512)
+        block_size = min(self.n_rows, int(1.5 * sqrt(self.n_rows)), 512)
         self.block_gram = np.zeros((block_size, block_size))
         self.block = GramDual(self.block_gram, block_size, fit_intercept, portable)
         self.moved = np.zeros(self.n_rows)
         self.scattered = np.zeros(self.width)
+        self.anchor = np.zeros(self.n_rows)
         cdef int row
         cdef const double *x
         with nogil:
@@ -80,6 +87,7 @@ cdef class RowDual(Dual):
     cdef void begin_C(self, double growth) noexcept nogil:
         cdef int i
         cdef double typical = 0, total_cost = 0
+        self.anchored = False
         for i in range(self.width):
             self.w[i] *= growth
         for i in range(self.n):
@@ -105,8 +113,47 @@ cdef class RowDual(Dual):
         if self.fit_intercept:
             self.rebalance()
         if self.residual > max(target, 0.03 * before) and passes < max_passes:
+            passes += self.extrapolate()
             passes += self.solve_block(tol)
         return passes
+
+    cdef double extrapolate(self) noexcept nogil:
+        """Carry the rows inside their box further from the anchor. Return the passes it cost."""
+        cdef int i, count = 0
+        cdef double *w = &self.w[0]
+        cdef double *direction = &self.scattered[0]
+        cdef double change, slope = 0, before = self.dual_from_w()
+        for i in range(self.n):
+            change = self.beta[i] - self.anchor[i]
+            if self.anchored and change != 0 and self.low[i] < self.beta[i] < self.high[i]:
+                # From the rows, as a difference of two w would magnify their rounding.
+                self.add_row(self.rows[i], change, direction)
+                slope += (self.y[i] - self.intercept) * change
+                count += 1
+            else:
+                self.anchor[i] = self.beta[i]
+        self.anchored = True
+        slope -= self.kernels.dot(w, direction, self.width)
+        cdef double curvature = self.kernels.dot(direction, direction, self.width)
+        cdef double step = min(max(slope, 0.0) / curvature, LONGEST_STEP) if curvature > 0 else 0
+        self.kernels.axpy(w, step, direction, self.width)
+        memset(direction, 0, self.width * sizeof(double))
+        for i in range(self.n):
+            change = step * (self.beta[i] - self.anchor[i])
+            self.anchor[i] = self.beta[i]
+            self.beta[i] += change
+            self.imbalance += change
+            self.set_beta(i, self.beta[i])  # back into the box
+        if self.fit_intercept:
+            self.rebalance()
+        if self.dual_from_w() < before:  # the box cut the step to a worse one
+            for i in range(self.n):
+                self.set_beta(i, self.anchor[i])
+        return 0.5 * count / self.n
+
+    cdef double dual_from_w(self) noexcept nogil:
+        cdef double norm2 = self.kernels.dot(&self.w[0], &self.w[0], self.width)
+        return self.kernels.dot(&self.y[0], &self.beta[0], self.n) - norm2 / 2
 
     cdef double solve_block(self, double tol) except -1 nogil:
         """Optimise the rows that moved most, with the others fixed. Return the passes it cost."""
@@ -155,16 +202,21 @@ cdef class RowDual(Dual):
     cdef void choose_active_rows(self) noexcept nogil:
         cdef int i
         cdef double violation
-        self.residual = self.worst = 0
+        self.residual = self.n_violations = 0
         for i in range(self.n):
             violation = max(self.violation(i, self.g[i] - self.intercept), 0.0)
             self.residual += violation
-            self.worst = max(self.worst, violation)
+            self.n_violations += violation > 0
+        cdef double firm = self.firm()
         self.n_active = 0
         for i in range(self.n):
-            if self.violation(i, self.g[i] - self.intercept) >= -self.worst:
+            if self.violation(i, self.g[i] - self.intercept) >= firm:
                 self.active[self.n_active] = i
                 self.n_active += 1
+
+    cdef inline double firm(self) noexcept nogil:
+        """The violation below which a row is skipped: from the mean, as one row sets the worst."""
+        return -2 * self.residual / max(self.n_violations, 1)
 
     cdef inline double violation(self, int i, double slope) noexcept nogil:
         """How much β_i wants to move; negative by as much as it presses on its bound."""
@@ -177,9 +229,9 @@ cdef class RowDual(Dual):
     cdef int sweep(self) except -1 nogil:
         """Visit each active row once, and drop those that press hard on their bound."""
         cdef int k, i, row, kept = 0
-        cdef double slope, violation, curvature, best, firm = -self.worst
+        cdef double slope, violation, curvature, best, firm = self.firm()
         self.shuffle()
-        self.residual = self.worst = 0
+        self.residual = self.n_violations = 0
         for k in range(self.n_active):
             if k + 8 < self.n_active:
                 self.fetch_ahead(&self.active[k])
@@ -192,7 +244,7 @@ cdef class RowDual(Dual):
                 kept += 1
             if violation > 0:
                 self.residual += violation
-                self.worst = max(self.worst, violation)
+                self.n_violations += 1
                 curvature = self.row_norms2[row] + self.rho
                 best = self.beta[i] + (RELAXATION * slope / curvature if curvature > 0 else slope * FAR)
                 self.set_beta(i, best)

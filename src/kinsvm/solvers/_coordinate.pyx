@@ -24,7 +24,7 @@ from kinsvm.solvers.kernels cimport FAR, prefetch
 from kinsvm.solvers._smo import GramDual
 
 cdef double RELAXATION = 1.3  # stepping past each optimum saves sweeps, as it does in SOR
-cdef double LONGEST_STEP = 20
+cdef double LONGEST_STEP = 20  # the line search ignores the box, and a flat direction has no end
 cdef int SWEEPS_BETWEEN_CHECKS = 8  # shrinking can be wrong, and only a check finds out
 
 
@@ -120,19 +120,23 @@ cdef class RowDual(Dual):
     cdef double extrapolate(self) noexcept nogil:
         """Carry the rows inside their box further from the anchor. Return the passes it cost."""
         cdef int i, count = 0
+        if not self.anchored:
+            for i in range(self.n):
+                self.anchor[i] = self.beta[i]
+            self.anchored = True
+            return 0
         cdef double *w = &self.w[0]
         cdef double *direction = &self.scattered[0]
         cdef double change, slope = 0, before = self.dual_from_w()
         for i in range(self.n):
             change = self.beta[i] - self.anchor[i]
-            if self.anchored and change != 0 and self.low[i] < self.beta[i] < self.high[i]:
+            if change != 0 and self.low[i] < self.beta[i] < self.high[i]:
                 # From the rows, as a difference of two w would magnify their rounding.
                 self.add_row(self.rows[i], change, direction)
                 slope += (self.y[i] - self.intercept) * change
                 count += 1
             else:
                 self.anchor[i] = self.beta[i]
-        self.anchored = True
         slope -= self.kernels.dot(w, direction, self.width)
         cdef double curvature = self.kernels.dot(direction, direction, self.width)
         cdef double step = min(max(slope, 0.0) / curvature, LONGEST_STEP) if curvature > 0 else 0

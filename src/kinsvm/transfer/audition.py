@@ -81,8 +81,9 @@ def _weigh(
     codes, weights = training.codes[rows], training.weights[rows]
     leads = margins((held_out if has_folds else scores)[..., rows], codes)
     by_class = weights / np.bincount(codes, weights)[codes]
-    evidence = smoothed_error(leads, by_class), weights.sum() if has_folds else 0.0
-    shares = candidate_weights(candidates, rehearsal, training.weights.sum(), *evidence)
+    errors = smoothed_error(leads, by_class)
+    n_tested = weights.sum() if has_folds else 0.0
+    shares = candidate_weights(candidates, rehearsal, training.weights.sum(), errors, n_tested)
     if not has_folds:
         # A soft margin gives up a class's only row, and no fold can show that.
         right = (leads > 0) @ by_class
